@@ -1,9 +1,8 @@
 """Writing results, so that a crash or a full disk never leaves half of a file."""
 
 import os
+import shutil
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from gamesim.errors import InputError
@@ -19,23 +18,26 @@ def output_folder(given: str | Path) -> Path:
     return folder
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A temporary file to write, which takes the place of `path` once it is complete and on the disk."""
-    temporary = path.parent / UNFINISHED.replace("*", uuid.uuid4().hex)
+def write_atomically(path: Path, content: str | bytes, *, follow_links: bool = False) -> None:
+    """Replace `path` once the new content is complete and on the disk. A file that was there keeps its mode.
+
+    With `follow_links`, a link stays and the file that it leads to is replaced. Without, the link itself is.
+    """
+    target = Path(os.path.realpath(path)) if follow_links else path
+    temporary = target.parent / UNFINISHED.replace("*", uuid.uuid4().hex)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
         try:
-            yield temporary
-            with temporary.open("rb+") as file:
+            replaces = target.is_file() and not target.is_symlink()
+            temporary.touch(0o600 if replaces else 0o666)  # a private file's content is never open to others
+            with temporary.open("wb") as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+                file.flush()
                 os.fsync(file.fileno())
-            temporary.replace(path)
+            if replaces:
+                shutil.copymode(target, temporary)
+            temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}. Choose a writable folder with free space.") from None
-
-
-def write_atomically(path: Path, text: str) -> None:
-    with replacing(path) as temporary:
-        temporary.write_text(text, encoding="utf-8")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gamesim.errors import InputError
-from gamesim.files import UNFINISHED, replacing, write_atomically
+from gamesim.files import UNFINISHED, write_atomically
 from gamesim.scenario import Plan, yaml_text
 from gamesim.study.records import Run
 from gamesim.text import json_text
@@ -60,8 +60,7 @@ class Folder:
     def save(self, runs: Sequence[Run], predictions: bytes | None) -> None:
         """Any predictions are those of the last run's point. They go first: a run counts once its record is there."""
         if predictions is not None:
-            with replacing(self._predictions(runs[-1].point)) as temporary:
-                temporary.write_bytes(predictions)
+            write_atomically(self._predictions(runs[-1].point), predictions)
         write_atomically(self._progress / f"runs-{uuid.uuid4().hex}.json", json.dumps([vars(run) for run in runs]))
 
     def finish(self, study: "Study") -> None:
