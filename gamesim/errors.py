@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from gamesim.named import Named
+
 Key = tuple[str | int, ...]
 
 
@@ -51,11 +53,9 @@ def blame(plugin: str, when: str, error: Exception) -> GamesimError:
     """The error to raise for an exception from a plugin: its name, the moment, and its author's own stack frame."""
     if isinstance(error, GamesimError):
         return error
-    from gamesim.contracts.plugin import Plugin
-
     # One plugin may call another, as K29 calls its kernel.
     owners = [frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__)]
-    inner = [f"{owner.kind} {owner.type!r}" for owner in owners if isinstance(owner, Plugin)]
+    inner = [f"{owner.kind} {owner.type!r}" for owner in owners if isinstance(owner, Named)]
     within = f", in the {inner[-1]}" if inner and inner[-1] not in plugin else ""
     return PluginError(f"{plugin} failed {when}{within}: {describe_exception(error)}")
 

@@ -3,20 +3,21 @@
 import functools
 import inspect
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import pluggy
 
 from gamesim import hooks
-from gamesim.contracts.plugin import KINDS, Plugin
 from gamesim.errors import InputError, PluginError, describe_exception, did_you_mean
+from gamesim.named import Named
 
-Extra: TypeAlias = str | Path | type[Plugin]
-Extras: TypeAlias = Extra | Plugin | Iterable[Extra | Plugin]
+Extra: TypeAlias = str | Path | type[Named]
+Extras: TypeAlias = Extra | Named | Iterable[Extra | Named]
 
 
 class Registry:
@@ -29,8 +30,8 @@ class Registry:
     def __init__(self, extras: Iterable[Extra] = ()) -> None:
         self.extras = tuple(extras)
         self.problems: list[str] = []
-        self.origins: dict[type[Plugin], str] = {}
-        self._plugins: dict[str, dict[str, type[Plugin]]] = {kind: {} for kind in KINDS}
+        self.origins: dict[type[Any], str] = {}
+        self._plugins: dict[str, dict[str, type[Any]]] = defaultdict(dict)
         # Ours go first, so that installing a package never changes what a built-in's name means.
         points = sorted(entry_points(group="gamesim"), key=lambda p: (not p.dist or p.dist.name != "gamesim", p.name))
         for point in points:
@@ -48,14 +49,14 @@ class Registry:
     @staticmethod
     def including(plugins: Extras) -> "Registry":
         """The registry for a `plugins` argument: a file, a class or an object, or a list of them."""
-        listed = [plugins] if isinstance(plugins, str | Path | type | Plugin) else plugins
-        extras = [type(extra) if isinstance(extra, Plugin) else extra for extra in listed]
+        listed = [plugins] if isinstance(plugins, str | Path | type | Named) else plugins
+        extras = [type(extra) if isinstance(extra, Named) else extra for extra in listed]
         return Registry(extras) if extras else Registry.installed()
 
-    def plugins(self, kind: str) -> dict[str, type[Plugin]]:
+    def plugins(self, kind: str) -> dict[str, type[Any]]:
         return dict(sorted(self._plugins[kind].items()))
 
-    def find(self, kind: str, name: str) -> type[Plugin]:
+    def find(self, kind: str, name: str) -> type[Any]:
         if name in self._plugins[kind]:
             return self._plugins[kind][name]
         hint = did_you_mean(name, self.plugins(kind))
@@ -71,11 +72,11 @@ class Registry:
             return [f'{origin} defines no plugin. A plugin class sets its name with `type = "my-name"`.']
         return [f"{origin}: {problem}" for plugin in offered if (problem := self._add(plugin, origin))]
 
-    def _add(self, plugin: object, origin: str) -> str | None:
-        if not (isinstance(plugin, type) and issubclass(plugin, Plugin) and plugin.kind and plugin.type):
+    def _add(self, plugin: Any, origin: str) -> str | None:
+        if not (isinstance(plugin, type) and issubclass(plugin, Named) and plugin.kind and plugin.type):
             return f"{plugin!r} is not a plugin class with a `type`."
         if inspect.isabstract(plugin):
-            missing = ", ".join(sorted(plugin.__abstractmethods__))
+            missing = ", ".join(sorted(vars(plugin)["__abstractmethods__"]))
             return f"the {plugin.kind} {plugin.type!r} does not define: {missing}."
         holder = self._plugins[plugin.kind].setdefault(plugin.type, plugin)
         if holder is not plugin:
@@ -98,7 +99,7 @@ def _offered_by(provider: object) -> list[object]:
         value
         for value in vars(provider).values()
         if isinstance(value, type)
-        and issubclass(value, Plugin)
+        and issubclass(value, Named)
         and value.type not in ("", value.__name__)
         and value.__module__.startswith(getattr(provider, "__name__", ""))
     ]

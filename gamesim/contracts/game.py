@@ -9,6 +9,7 @@ import numpy as np
 from gamesim.arrays import EPSILON, Array
 from gamesim.contracts.plugin import Plugin
 from gamesim.contracts.spaces import Classes, OutcomeSpace, PredictionSpace
+from gamesim.contracts.substitution.numerical import best_predictions
 from gamesim.errors import PluginError
 
 
@@ -65,9 +66,7 @@ class Game(Plugin):
         `log_weights` is (experts,) or (rounds, experts), and need not be normalised. Sleepers are left out of the
         mixture. Each round has an expert who is awake and has a finite log-weight.
         """
-        from gamesim.theory.substitution import numerical_substitution
-
-        return numerical_substitution(self, log_weights, advice, eta)
+        return best_predictions(self, log_weights, advice, eta, self.mixability_constant(eta))
 
     def gradient(self, predictions: Array, outcomes: Array) -> Array:
         """The derivative of the loss in the prediction, in the shape of `predictions`."""

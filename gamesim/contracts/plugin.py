@@ -20,9 +20,8 @@ from pydantic import (
 from gamesim.contracts.class_body import tidy
 from gamesim.errors import InputError, did_you_mean
 from gamesim.inputs import is_pandas, record
-
-if TYPE_CHECKING:
-    from gamesim.registry import Registry
+from gamesim.named import Named
+from gamesim.registry import Registry
 
 KINDS = ("forecaster", "game", "source", "scheduler", "kernel")
 
@@ -44,7 +43,7 @@ class Parameters(BaseModel):
     )
 
     @classmethod
-    def parse(cls, spec: object, registry: "Registry | None" = None, folder: Path | None = None) -> Self:
+    def parse(cls, spec: object, registry: Registry | None = None, folder: Path | None = None) -> Self:
         """Build from what a scenario holds. Raises `InputError` for the first mistake."""
         try:
             return cls.model_validate(spec, context={"registry": registry, "folder": folder})
@@ -91,7 +90,7 @@ class _PluginClass(ModelMetaclass):
         return super().__new__(cls, name, bases, body, **options)
 
 
-class Plugin(Parameters, metaclass=_PluginClass):
+class Plugin(Parameters, Named, metaclass=_PluginClass):
     """A named set of parameters. State never lives here: starting a plugin gives fresh state."""
 
     kind: ClassVar[str] = ""
@@ -126,8 +125,6 @@ class Plugin(Parameters, metaclass=_PluginClass):
             return name.model_validate(parameters, context=info.context)
         if not isinstance(name, str):
             raise ValueError(f"a {cls.kind} is written as its name, or as a mapping of `type` and its parameters.")
-        from gamesim.registry import Registry
-
         registry = (info.context or {}).get("registry") or Registry.installed()
         return registry.find(cls.kind, name).model_validate(parameters, context=info.context)
 

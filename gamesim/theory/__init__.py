@@ -1,1 +1,1 @@
-"""What can be worked out from a game's loss alone: a substitution, and how mixable the game is."""
+"""How mixable a game is, worked out from its loss alone."""

@@ -11,11 +11,11 @@ from scipy.optimize import minimize
 
 from gamesim.arrays import Array
 from gamesim.contracts.spaces import Classes, Interval, Simplex
-from gamesim.theory.descent import descend, from_unit, to_unit
-from gamesim.theory.mixtures import outcome_grid
+from gamesim.contracts.substitution.descent import descend, from_unit, to_unit
+from gamesim.contracts.substitution.mixtures import outcome_grid
+from gamesim.contracts.substitution.numerical import best_predictions
 from gamesim.theory.pairs import least_ratios, pairs_of_experts
 from gamesim.theory.product import Product, Witness, ratios, tuples, typical_loss
-from gamesim.theory.substitution import best_predictions
 
 CLIMBS = 4
 LIGHTEST = -12.0

@@ -10,7 +10,7 @@ from scipy.optimize import nnls
 
 from gamesim.arrays import Array
 from gamesim.contracts.spaces import Classes
-from gamesim.theory.mixtures import mix, outcome_grid
+from gamesim.contracts.substitution.mixtures import mix, outcome_grid
 from gamesim.theory.product import Product, Witness, ratios, tuples, typical_loss
 
 MOST_BRANCHES = 40_000

@@ -10,11 +10,11 @@ from pydantic import Field
 from gamesim.contracts.game import Game
 from gamesim.contracts.plugin import Parameters
 from gamesim.contracts.spaces import Classes, Simplex
+from gamesim.contracts.substitution.mixtures import GRID, outcome_grid
 from gamesim.errors import InputError, blaming
 from gamesim.registry import Registry
 from gamesim.theory.continuous_search import continuous_witness
 from gamesim.theory.finite_search import finite_witness
-from gamesim.theory.mixtures import GRID, outcome_grid
 from gamesim.theory.pairs import largest_mixable_rate
 from gamesim.theory.product import Product, Witness, typical_loss
 

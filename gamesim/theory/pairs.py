@@ -10,9 +10,9 @@ import numpy as np
 from gamesim.arrays import Array
 from gamesim.contracts.game import Game
 from gamesim.contracts.spaces import Classes, Interval, PredictionSpace
-from gamesim.theory.mixtures import Mixtures
+from gamesim.contracts.substitution.mixtures import Mixtures
+from gamesim.contracts.substitution.numerical import best_predictions, telling_outcomes
 from gamesim.theory.product import ratios, typical_loss
-from gamesim.theory.substitution import best_predictions, telling_outcomes
 
 
 def pairs_of_experts(space: PredictionSpace) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gamesim.arrays import Array
 from gamesim.contracts.game import Game
-from gamesim.theory.mixtures import mix, outcome_grid
+from gamesim.contracts.substitution.mixtures import mix, outcome_grid
 
 
 @dataclass(frozen=True)

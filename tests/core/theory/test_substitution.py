@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 import gamesim
 from gamesim import Classes, Game, InputError, Interval, generalised_prediction
-from gamesim.theory import substitution
-from gamesim.theory.substitution import numerical_substitution
+from gamesim.contracts.substitution import numerical as solver
 from reference import custom_games as custom
 from reference.custom_games import absolute_constant, make_game, on_simplex, up_to
 
@@ -95,7 +94,7 @@ def test_every_built_in_substitution_meets_its_inequality(spec, numerical, data)
     game = Game.parse(spec)
     eta = (game.mixable_rate() or 30) * data.draw(st.just(1) | st.floats(1e-3, 1))
     weights, advice = data.draw(mixtures(game))
-    predictions = (partial(numerical_substitution, game) if numerical else game.substitute)(weights, advice, eta)
+    predictions = (partial(Game.substitute, game) if numerical else game.substitute)(weights, advice, eta)
     assert game.prediction_space.contains(predictions).all()
     assert largest_excess(game, predictions, weights, advice, eta, game.mixability_constant(eta)) <= 1e-14
 
@@ -151,7 +150,7 @@ def test_a_round_does_not_depend_on_its_neighbours_or_the_order_of_experts(name,
         rng.dirichlet(np.ones(space.count), (9, 35)) if space.shape else space.from_probability(rng.random((9, 35)))
     )
     together = game.substitute(weights, advice, eta)
-    monkeypatch.setattr(substitution, "BLOCK_CELLS", 1)
+    monkeypatch.setattr(solver, "BLOCK_CELLS", 1)
     assert game.substitute(weights[::-1], advice[:, ::-1], eta) == pytest.approx(together, abs=1e-12)
 
 
@@ -200,4 +199,4 @@ def test_a_simplex_need_not_have_one_class_for_each_outcome():
 def test_unbounded_outcomes_are_refused():
     line = Interval(-np.inf, np.inf)
     with pytest.raises(InputError, match="bounded outcomes"):
-        numerical_substitution(make_game(custom.square, line, line), np.zeros(2), np.ones((1, 2)), 1.0)
+        Game.substitute(make_game(custom.square, line, line), np.zeros(2), np.ones((1, 2)), 1.0)

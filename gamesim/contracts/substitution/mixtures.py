@@ -1,20 +1,34 @@
 """Weighted experts, their generalised prediction, and how far a prediction is from meeting it."""
 
 from dataclasses import dataclass
+from typing import ClassVar, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gamesim.arrays import Array, IntArray
-from gamesim.contracts.game import Game
-from gamesim.contracts.spaces import Classes
+from gamesim.contracts.spaces import Classes, OutcomeSpace, PredictionSpace
 
 Rows = IntArray | NDArray[np.bool_] | slice
 
 GRID = np.linspace(0.0, 1.0, 17)
 
 
-def outcome_grid(game: Game) -> Array:
+class LossGame(Protocol):
+    """The part of a `Game` that the solver reads."""
+
+    type: ClassVar[str]
+    convex: ClassVar[bool]
+
+    @property
+    def outcome_space(self) -> OutcomeSpace: ...
+    @property
+    def prediction_space(self) -> PredictionSpace: ...
+    def loss(self, predictions: Array, outcomes: Array) -> Array: ...
+    def extreme_outcomes(self) -> Array: ...
+
+
+def outcome_grid(game: LossGame) -> Array:
     """Every class, or evenly spaced outcomes from one end of the interval to the other."""
     space = game.outcome_space
     return game.extreme_outcomes() if isinstance(space, Classes) else space.from_probability(GRID)
@@ -39,7 +53,7 @@ def mix(log_weights: Array, losses: Array, eta: float) -> Array:
 class Mixtures:
     """Weighted experts for each of some rounds. Arrays are (experts, rounds), and hold no NaN."""
 
-    game: Game
+    game: LossGame
     log_weights: Array
     advice: Array
     eta: float
@@ -47,7 +61,7 @@ class Mixtures:
     """The C of λ ≤ C g, or None to make it as small as each round allows."""
 
     @staticmethod
-    def of(game: Game, log_weights: Array, advice: Array, eta: float, constant: float | None) -> "Mixtures":
+    def of(game: LossGame, log_weights: Array, advice: Array, eta: float, constant: float | None) -> "Mixtures":
         """From the arguments of `Game.substitute`. An expert without weight repeats the heaviest one's advice."""
         asleep = np.isnan(advice if advice.ndim == 2 else advice[..., 0])
         weights = np.where(asleep, -np.inf, log_weights)
@@ -78,7 +92,7 @@ class Mixtures:
 class Demands:
     """The loss that is allowed in each round at each of its outcomes. Arrays are (rounds, outcomes)."""
 
-    game: Game
+    game: LossGame
     outcomes: Array
     allowed: Array
     relative: bool

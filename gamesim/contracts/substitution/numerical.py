@@ -3,26 +3,21 @@
 import numpy as np
 
 from gamesim.arrays import Array
-from gamesim.contracts.game import Game
 from gamesim.contracts.spaces import Classes, Interval
+from gamesim.contracts.substitution.minimax import minimax
+from gamesim.contracts.substitution.mixtures import GRID, Demands, LossGame, Mixtures, outcome_grid
 from gamesim.errors import InputError
-from gamesim.theory.minimax import minimax
-from gamesim.theory.mixtures import GRID, Demands, Mixtures, outcome_grid
 
 MOST_KINKS = 32
 BLOCK_CELLS = 200_000
 """How many losses to work on at once: enough to hide NumPy's overhead, and few enough to stay in the cache."""
 
 
-def numerical_substitution(game: Game, log_weights: Array, advice: Array, eta: float) -> Array:
-    """For each round, the γ that minimises the largest λ(γ, ω) − C g(ω), where C is the game's own constant.
+def best_predictions(game: LossGame, log_weights: Array, advice: Array, eta: float, constant: float | None) -> Array:
+    """For each round, the γ that minimises the largest λ(γ, ω) − C g(ω), where C is `constant`.
 
     Without a constant it minimises the largest λ(γ, ω)/g(ω), which is then at most C_η, whatever that is.
     """
-    return best_predictions(game, log_weights, advice, eta, game.mixability_constant(eta))
-
-
-def best_predictions(game: Game, log_weights: Array, advice: Array, eta: float, constant: float | None) -> Array:
     space = game.outcome_space
     if not space.bounded:
         raise InputError(f"a substitution needs bounded outcomes, and {game.type} has {space}. Set `low` and `high`.")

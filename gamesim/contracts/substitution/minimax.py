@@ -4,8 +4,8 @@ import numpy as np
 
 from gamesim.arrays import Array
 from gamesim.contracts.spaces import Classes, Interval, Simplex
-from gamesim.theory.descent import descend
-from gamesim.theory.mixtures import Demands, Mixtures
+from gamesim.contracts.substitution.descent import descend
+from gamesim.contracts.substitution.mixtures import Demands, Mixtures
 
 SCAN_POINTS = 33
 PROBES = np.array([[0.0], [-1.0], [1.0]])
