@@ -4,6 +4,7 @@ A plugin never has to use this package: plain NumPy plugins work with compiled o
 """
 
 from gamesim.arrays import aligned_zeros
+from gamesim.compiled.compiling import inline, jit
 from gamesim.compiled.game import CompiledGame, Routines, mixed_loss, mixed_loss_difference
 from gamesim.compiled.language import (
     LANES,
@@ -33,7 +34,7 @@ from gamesim.compiled.language import (
 )
 from gamesim.compiled.learner import CompiledLearner, Rule, weights_by
 from gamesim.compiled.rounds import GameCode, Round, expert_losses, load_row, own_loss, slope, substitute
-from gamesim.compiled.routine import Routine, compiled, jit
+from gamesim.compiled.routine import Routine, compiled
 
 __all__ = [
     "LANES",
@@ -57,6 +58,7 @@ __all__ = [
     "exp",
     "expert_losses",
     "gather",
+    "inline",
     "jit",
     "lanes",
     "largest",

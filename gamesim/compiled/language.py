@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, TypeVar
 import numpy as np
 
 from gamesim.arrays import Array
+from gamesim.compiled.elementary import exp as exp
+from gamesim.compiled.elementary import log as log
 
 LANES = 8
 
@@ -125,14 +127,6 @@ def maximum(value: Lanes, floor: Lanes) -> Lanes:
 
 def minimum(value: Lanes, ceiling: Lanes) -> Lanes:
     """The smaller of the two, and `ceiling` where `value` is NaN."""
-    return _compiled_only()
-
-
-def exp(value: Lanes) -> Lanes:
-    return _compiled_only()
-
-
-def log(value: Lanes) -> Lanes:
     return _compiled_only()
 
 

@@ -4,22 +4,10 @@ Routines reach a plugin's routines by address, so each is compiled once and not 
 """
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cached_property
 from typing import Any, Generic, TypeVar, cast
 
 Returned = TypeVar("Returned")
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-
-def jit(function: Function, **options: Any) -> Function:
-    """For loops over whole arrays: `numba.njit` without the GIL, cached if it can be. It imports numba at once."""
-    import numba
-
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
-    with suppress(RuntimeError):  # neither the package's folder nor the user's cache can be written to
-        dispatcher.enable_caching()
-    return cast(Function, dispatcher)
 
 
 class Routine(Generic[Returned]):
