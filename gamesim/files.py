@@ -30,9 +30,8 @@ def write_atomically(path: Path, content: str | bytes, *, follow_links: bool = F
         try:
             replaces = target.is_file() and not target.is_symlink()
             temporary.touch(0o600 if replaces else 0o666)  # a private file's content is never open to others
-            with temporary.open("wb") as file:
-                file.write(content.encode() if isinstance(content, str) else content)
-                file.flush()
+            temporary.write_bytes(content.encode() if isinstance(content, str) else content)
+            with temporary.open("rb+") as file:
                 os.fsync(file.fileno())
             if replaces:
                 shutil.copymode(target, temporary)

@@ -138,6 +138,8 @@ def test_a_disk_with_no_room_is_refused_before_the_work(workshop, monkeypatch):
 
 def test_a_disk_that_fills_up_leaves_no_half_file_and_the_study_resumes(workshop, monkeypatch):
     def write_half(path, content):
+        if not content.startswith(b"round,"):
+            return write(path, content)
         write(path, content[:10])
         raise OSError(errno.ENOSPC, "No space left on device")
 
