@@ -1,18 +1,28 @@
 """Reads a plugin's class body as its author meant it, or says what is wrong while the mistake is still on screen."""
 
+import builtins
 import difflib
 import enum
 import inspect
-from functools import reduce
+import sys
+from functools import partial, reduce
 from operator import or_
 from typing import Any
 
 from gamesim.errors import PluginError
 
+if sys.version_info >= (3, 14):
+    import annotationlib
+
+    # A method's annotations may name things that exist only for a type checker.
+    _signature = partial(inspect.signature, annotation_format=annotationlib.Format.STRING)
+else:
+    _signature = inspect.signature
+
 
 def tidy(name: str, parent: Any, body: dict[str, Any]) -> None:
     """Change `body` in place, before pydantic sees it."""
-    annotations = body.get("__annotations__", {})
+    annotations = _annotations(body)
     # With its parent's name, a subclass would be saved as its parent.
     body.setdefault("type", name)
     for key, value in list(body.items()):
@@ -36,6 +46,22 @@ def tidy(name: str, parent: Any, body: dict[str, Any]) -> None:
             raise PluginError(f"{name}.{key} has no annotation, and a parameter needs one. {fix}.")
 
 
+def _annotations(body: dict[str, Any]) -> dict[str, Any]:
+    """The dictionary that pydantic will read. Since Python 3.14 a body has a function instead, which this replaces."""
+    if sys.version_info >= (3, 14) and (annotate := annotationlib.get_annotate_from_class_namespace(body)):
+        members = {key: value for key, value in body.items() if value is not annotate}
+        # It looks names up in the finished body, where a parameter `date`, or the plugin's `type`, would hide a class.
+        outer = vars(builtins) | annotate.__globals__
+        for key, value in members.items():
+            if isinstance(outer.get(key), type) and not isinstance(value, type):
+                del body[key]
+        evaluated = annotationlib.call_annotate_function(annotate, annotationlib.Format.FORWARDREF)
+        body.clear()
+        body.update(members, __annotations__=evaluated)
+    annotations: dict[str, Any] = body.get("__annotations__", {})
+    return annotations
+
+
 def _returning(value: object) -> Any:
     return lambda self: value
 
@@ -51,11 +77,11 @@ def _flags(member: str, value: Any, inherited: enum.Flag) -> enum.Flag:
 
 def _as_method(member: str, value: Any, inherited: Any) -> Any:
     """A constant or a property may stand for a method without arguments. Any method must take its parent's."""
-    arguments = list(inspect.signature(inherited).parameters)
+    arguments = list(_signature(inherited).parameters)
     method = value.fget if isinstance(value, property) else value if hasattr(value, "__get__") else _returning(value)
     try:
         if inspect.isfunction(method):
-            inspect.signature(method).bind(*arguments)
+            _signature(method).bind(*arguments)
     except TypeError:
         raise PluginError(f"{member} should be a method that takes ({', '.join(arguments)}).") from None
     return method

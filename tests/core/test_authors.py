@@ -1,5 +1,9 @@
 """What newcomers write in their first plugins: it works as they meant it, or is refused with the fix."""
 
+import subprocess
+import sys
+
+import cloudpickle
 import numpy as np
 import pytest
 
@@ -89,6 +93,55 @@ def test_a_game_may_give_constants_and_methods_for_its_spaces():
 def test_a_mistake_in_a_class_is_refused_with_the_fix(parent, body, message):
     with pytest.raises(PluginError, match=message):
         type(parent)("Mine", (parent,), {"__module__": __name__, **body})()
+
+
+ANNOTATED = """
+from datetime import date
+from typing import Annotated, ClassVar
+
+from pydantic import Field
+
+from gamesim import Kernel
+
+
+class Scaled(Kernel):
+    LIMIT: ClassVar[int] = 9
+    width: Annotated[float, Field(le=LIMIT)] = 2
+    inner: "Kernel | None" = None
+    number: type[float] | None = None
+    since: date | None = None
+    date: str = "day"
+    type: str = "scaled"
+    _calls: int = 0
+
+    def gram(self, left: "Unimported", right):
+        return self.width * left @ right.T
+"""
+
+
+def test_annotations_mean_what_they_meant_where_they_stand_and_reach_a_worker(tmp_path):
+    (path := tmp_path / "scaled.py").write_text(ANNOTATED)
+    scaled = gamesim.Registry([path]).find("kernel", "scaled")
+    kernel = scaled.parse({"inner": "match", "number": float, "since": "2020-01-31"})
+    assert (kernel.inner.type, kernel.since.day) == ("match", 31)
+    assert list(scaled.model_fields) == ["width", "inner", "number", "since", "date"]
+    with pytest.raises(InputError, match="width: should be less than or equal to 9"):
+        scaled.parse({"width": 10})
+    worker = "import pickle, sys; print(pickle.load(sys.stdin.buffer).parse({'width': 3}).width)"
+    sent = subprocess.run([sys.executable, "-c", worker], input=cloudpickle.dumps(kernel), capture_output=True)
+    assert sent.stdout.strip() == b"3.0", sent.stderr
+
+
+@pytest.mark.parametrize("start", ["from __future__ import annotations", *[""] * (sys.version_info >= (3, 14))])
+def test_annotations_may_be_left_unevaluated(start, tmp_path):
+    (path := tmp_path / "late.py").write_text(
+        f"{start}\nimport gamesim\n"
+        "class Late(gamesim.Kernel):\n"
+        "    type: str = 'late'\n"
+        "    width: float = 2\n"
+        "    def gram(self, left: Unimported, right): ...\n"
+    )
+    assert gamesim.Registry([path]).find("kernel", "late").parse({"width": "3"}).spec() == {"type": "late", "width": 3}
 
 
 def test_state_on_the_forecaster_is_refused_with_the_fix():
