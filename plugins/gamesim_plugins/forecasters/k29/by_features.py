@@ -4,14 +4,15 @@ import math
 
 import numpy as np
 
-from gamesim import Array, Board, Hands, IntArray, Kernel, Setup
-from gamesim.compiled import Integers, Numbers, Row, aligned_zeros, compiled, scratch, view, where
+from gamesim import Array, IntArray, Kernel, Setup
+from gamesim.compiled import inline, jit
 from gamesim_plugins.forecasters.k29.root import RESOLUTION, move, solve
-from gamesim_plugins.forecasters.k29.series import GROUP, TERMS, Formula, Series, expand, find_bin, series_of
-from gamesim_plugins.forecasters.k29.sums import Sums, lengthened
-from gamesim_plugins.kernels.constant import Constant
+from gamesim_plugins.forecasters.k29.series import GROUP, TERMS, Fields, Formula, Series, expand, find_bin, padded
+from gamesim_plugins.forecasters.k29.sums import Sums, check_array
+from gamesim_plugins.kernels.pairs import aligned_zeros
 
 _BLOCK = 4096
+_ONE = np.ones(1)
 
 
 class FeatureSums(Sums):
@@ -19,174 +20,150 @@ class FeatureSums(Sums):
 
     def __init__(self, rule: Formula, kernel: Kernel, setup: Setup, features: int) -> None:
         super().__init__(rule, kernel, setup)
-        self.coefficients: Array = np.zeros((0, TERMS, features, GROUP))
-        """For bin b, the power k and the feature f, at [b // GROUP, k, f, b % GROUP]."""
         self._count = features
-        self._room: float = -1
+        self._series: Array = np.zeros((features, TERMS, 0))
+        """The coefficient of u^k in bin b of S_f is at [f, k, b]."""
 
-    def forecast(self, objects: Array) -> Array:
-        if (rounds := len(objects)) > _BLOCK:
-            return np.concatenate([self.forecast(objects[rows]) for rows in _blocks(rounds)])
-        features, forecasts = self._features(objects, rounds), np.empty(rounds)
-        _forecast.run(self._rule.flat, self.coefficients, self.centres, self.bins, features, self._work, forecasts)
-        return forecasts
+    @property
+    def coefficients(self) -> Array:
+        """The series as `Live` saves them: at [b // GROUP, k, f, b % GROUP]."""
+        return self._series.reshape(self._count, TERMS, self._series.shape[2] // GROUP, GROUP).swapaxes(0, 2)
 
-    def learn(self, objects: Array, forecasts: Array, outcomes: Array) -> None:
-        if (rounds := len(objects)) > _BLOCK:
-            for rows in _blocks(rounds):
-                self.learn(objects[rows], forecasts[rows], outcomes[rows])
-            return
-        features = self._features(objects, rounds)
-        self.bins = _learn.run(
-            self._rule.flat, self.coefficients, self.centres, self.bins, features, forecasts, outcomes
-        )
+    @coefficients.setter
+    def coefficients(self, saved: Array) -> None:
+        groups = np.size(saved) // (TERMS * self._count * GROUP)
+        check_array("coefficients", saved, (groups, TERMS, self._count, GROUP))
+        self._series = saved.swapaxes(0, 2).reshape(self._count, TERMS, groups * GROUP).copy()
 
-    def bind(self, board: Board) -> Hands | None:
-        if not isinstance(self._given, Constant):
-            return None
-        rule, ones, forecasts, outcomes = (
-            self._rule.flat,
-            np.ones(len(board.outcomes)),
-            board.predictions,
-            board.outcomes,
-        )
-        forecast, learn = _forecast.unchecked, _learn.unchecked
-
-        def predict(first: int, end: int) -> None:
-            if self.bins > self._room:
-                self._make_room(1)
-            forecast(
-                rule, self.coefficients, self.centres, self.bins, ones[first:end], self._work, forecasts[first:end]
-            )
-
-        def observe(first: int, end: int) -> None:
-            if self.bins + end - first > self._room:
-                self._make_room(end - first)
-            moves = ones[first:end], forecasts[first:end], outcomes[first:end]
-            self.bins = learn(rule, self.coefficients, self.centres, self.bins, *moves)
-
-        return Hands(predict, observe)
+    def check_state(self) -> None:
+        super().check_state()
+        check_array("coefficients", self._series, (self._count, TERMS, self.centres.size))
 
     def _next_block(self) -> int:
-        return _BLOCK
+        # For each bin, a round takes a step for each feature and at most about 100 steps to find its root.
+        steps = min(self.bins + _BLOCK, self._most_bins) * (self._count + 100)
+        return min(_BLOCK, 1 + 2**26 // steps)
 
     def _play_block(self, objects: Array, outcomes: Array, sizes: IntArray, forecasts: Array, bets: Array) -> None:
-        features = self._features(objects, len(objects))
-        past = self._rule.flat, self.coefficients, self.centres, self.bins
-        self.bins = _play(*past, features, self._work, outcomes, sizes, forecasts, bets)
+        self._make_room(len(objects))
+        past = self._fields, self._series, self.centres, self.bins
+        self.bins = _play(*past, self._features(objects), outcomes, sizes, forecasts, bets)
+
+    def _learn_block(self, objects: Array, forecasts: Array, outcomes: Array) -> None:
+        self._make_room(len(objects))
+        past = self._fields, self._series, self.centres, self.bins
+        self.bins = _learn(*past, self._features(objects), forecasts, outcomes)
 
     def _make_room(self, rounds: int) -> None:
-        groups = max(self._rule.groups(1.5 * self.bins + rounds), len(self.centres))
-        self.centres, self.coefficients = lengthened(self.centres, groups), lengthened(self.coefficients, groups)
-        self._work = aligned_zeros(groups, TERMS, GROUP)
-        self._room = math.inf if groups == self._rule.groups(math.inf) else groups * GROUP
+        super()._make_room(rounds)
+        if (old := self._series).shape[2] < self.centres.size:
+            self._series = aligned_zeros(self._count, TERMS, self.centres.size)
+            self._series[:, :, : old.shape[2]] = old
 
-    def _features(self, objects: Array, rounds: int) -> Array:
-        """φ of each object. This also makes room for the bins that their forecasts may open."""
-        if self.bins + rounds > self._room:
-            self._make_room(rounds)
+    def _features(self, objects: Array) -> Array:
         with np.errstate(over="ignore", invalid="ignore"):  # the forecast is then NaN, and the learner says why
-            features = np.ascontiguousarray(self._kernel_for(objects).features(objects), dtype=np.float64)
-        if features.shape != (rounds, self._count):
-            raise ValueError(f"the kernel's `features` have shape {features.shape}, not {rounds, self._count}")
+            features = np.ascontiguousarray(self.kernel_for(objects).features(objects), dtype=np.float64)
+        if features.shape != (len(objects), self._count):
+            raise ValueError(f"the kernel's `features` have shape {features.shape}, not {len(objects), self._count}")
         return features
 
 
-def _blocks(rounds: int) -> list[slice]:
-    return [slice(first, first + _BLOCK) for first in range(0, rounds, _BLOCK)]
+class ConstantSums(FeatureSums):
+    """Without objects a round takes less time than making its arrays would, so this passes numbers."""
+
+    def forecast(self, objects: Array) -> Array:
+        forecasts = np.empty(len(objects))
+        forecasts.fill(_root(self._fields, self._series, self.centres, self.bins))
+        return forecasts
+
+    def learn(self, objects: Array, forecasts: Array, outcomes: Array) -> None:
+        if len(outcomes) == 1 and self.bins < self.centres.size:
+            self.bins = _learn_one(
+                self._fields, self._series, self.centres, self.bins, forecasts.item(), outcomes.item()
+            )
+        else:
+            super().learn(objects, forecasts, outcomes)
 
 
-@compiled
-def _combine(rule: Formula, coefficients: Numbers, centres: Numbers, used: int, phi: Numbers, work: Numbers) -> Series:
-    """S_n for the object whose features are `phi`."""
+@inline
+def _combine(series: Array, bins: int, phi: Array, values: Array, magnitudes: Array) -> float:
+    """Write the coefficients of Σ_f φ_f S_f to `values`, and return K(x_n, x_n)."""
     diagonal = 0.0
+    for k in range(TERMS):
+        for b in range(bins):
+            values[k, b] = magnitudes[k, b] = 0.0
     for f in range(len(phi)):
-        diagonal += phi[f] * phi[f]
-    series = series_of(rule, work, centres, used, diagonal)
-    for index in range(len(series.coefficients)):
-        by_feature = view(Row, coefficients, index * len(phi) * GROUP, len(phi))
-        value = by_feature[0] * phi[0]
-        if len(phi) > 1:
-            size = abs(value)
-            for f in range(1, len(phi)):
-                term = by_feature[f] * phi[f]
-                value, size = value + term, size + abs(term)
+        weight = phi[f]
+        diagonal += weight * weight
+        for k in range(TERMS):
+            for b in range(bins):
+                term = weight * series[f, k, b]
+                values[k, b] += term
+                magnitudes[k, b] += abs(term)
+    for k in range(TERMS):
+        for b in range(bins):
             # Where the kernel is 0 its features cancel only up to rounding, and the sign of the rest means nothing.
-            value = where(abs(value) < size * (16 * RESOLUTION), 0.0, value)
-        series.coefficients[index] = value
-    return series
+            values[k, b] = 0.0 if abs(values[k, b]) < magnitudes[k, b] * (16 * RESOLUTION) else values[k, b]
+    return diagonal
 
 
-@compiled
+@inline
 def _add(
-    rule: Formula, coefficients: Numbers, centres: Numbers, used: int, phi: Numbers, forecast: float, outcome: float
+    rule: Formula, series: Array, centres: Array, used: int, phi: Array, forecast: float, outcome: float, work: Array
 ) -> int:
     """Learn one round, and return how many bins are then in use."""
     if math.isnan(forecast + outcome):
         return used
-    index = find_bin(rule, centres, used, forecast)
-    polynomial = view(Numbers, scratch(TERMS // GROUP, 1), 0, TERMS)
-    expand(rule, centres[index], forecast, outcome, polynomial)
-    for k in range(TERMS):
-        first = (index // GROUP * TERMS + k) * len(phi) * GROUP + index % GROUP
-        for f in range(len(phi)):
-            coefficients[first + f * GROUP] += phi[f] * polynomial[k]
-    return max(used, index + 1)
+    b = find_bin(rule, centres, used, forecast)
+    expand(rule, centres[b], forecast, outcome, work)
+    for f in range(len(phi)):
+        for k in range(TERMS):
+            series[f, k, b] += phi[f] * work[k]
+    return max(used, b + 1)
 
 
-@compiled
-def _row(features: Numbers, n: int, rounds: int) -> Numbers:
-    count = len(features) // rounds
-    return view(Numbers, features, n * count, count)
-
-
-@compiled
-def _forecast(
-    rule: Formula,
-    coefficients: Numbers,
-    centres: Numbers,
-    used: int,
-    features: Numbers,
-    work: Numbers,
-    forecasts: Numbers,
-) -> None:
-    for n in range(len(forecasts)):
-        forecasts[n] = solve(_combine(rule, coefficients, centres, used, _row(features, n, len(forecasts)), work))
-
-
-@compiled
-def _learn(
-    rule: Formula,
-    coefficients: Numbers,
-    centres: Numbers,
-    used: int,
-    features: Numbers,
-    forecasts: Numbers,
-    outcomes: Numbers,
-) -> int:
-    for n in range(len(outcomes)):
-        used = _add(rule, coefficients, centres, used, _row(features, n, len(outcomes)), forecasts[n], outcomes[n])
-    return used
-
-
-@compiled
+@jit
 def _play(
-    rule: Formula,
-    coefficients: Numbers,
-    centres: Numbers,
+    fields: Fields,
+    series: Array,
+    centres: Array,
     used: int,
-    features: Numbers,
-    work: Numbers,
-    outcomes: Numbers,
-    sizes: Integers,
-    forecasts: Numbers,
-    bets: Numbers,
+    features: Array,
+    outcomes: Array,
+    sizes: IntArray,
+    forecasts: Array,
+    bets: Array,
 ) -> int:
-    first, rounds = 0, len(outcomes)
-    for pack in range(len(sizes)):
-        for n in range(first, first + sizes[pack]):
-            move(_combine(rule, coefficients, centres, used, _row(features, n, rounds), work), n, forecasts, bets)
-        for n in range(first, first + sizes[pack]):
-            used = _add(rule, coefficients, centres, used, _row(features, n, rounds), forecasts[n], outcomes[n])
-        first += sizes[pack]
+    rule, flat, first = Formula(*fields), centres.ravel(), 0
+    values, magnitudes, polynomial = np.empty_like(series[0]), np.empty_like(series[0]), np.empty(TERMS)
+    for size in sizes:
+        for n in range(first, first + size):
+            if len(series) == 1 and features[n, 0] == 1:  # as without objects, where combining would only copy
+                move(Series(rule, series[0], flat, padded(used), 1.0), n, forecasts, bets)
+            else:
+                diagonal = _combine(series, padded(used), features[n], values, magnitudes)
+                move(Series(rule, values, flat, padded(used), diagonal), n, forecasts, bets)
+        for n in range(first, first + size):
+            used = _add(rule, series, flat, used, features[n], forecasts[n], outcomes[n], polynomial)
+        first += size
     return used
+
+
+@jit
+def _learn(
+    fields: Fields, series: Array, centres: Array, used: int, features: Array, forecasts: Array, outcomes: Array
+) -> int:
+    rule, flat, polynomial = Formula(*fields), centres.ravel(), np.empty(TERMS)
+    for n in range(len(outcomes)):
+        used = _add(rule, series, flat, used, features[n], forecasts[n], outcomes[n], polynomial)
+    return used
+
+
+@jit
+def _root(fields: Fields, series: Array, centres: Array, used: int) -> float:
+    return solve(Series(Formula(*fields), series[0], centres.ravel(), padded(used), 1.0))
+
+
+@jit
+def _learn_one(fields: Fields, series: Array, centres: Array, used: int, forecast: float, outcome: float) -> int:
+    return _add(Formula(*fields), series, centres.ravel(), used, _ONE, forecast, outcome, np.empty(TERMS))

@@ -38,9 +38,9 @@ class Skeptic(Auditor):
 
     def __init__(self, guarantee: Calibration, setup: Setup) -> None:
         from gamesim_plugins.forecasters.k29.learner import empty_sums
-        from gamesim_plugins.forecasters.k29.series import TERMS, Formula
+        from gamesim_plugins.forecasters.k29.series import TERMS, formula
 
-        self.sums = empty_sums(Formula(guarantee.sigma, star=guarantee.star), guarantee.kernel, setup)
+        self.sums = empty_sums(formula(guarantee.sigma, star=guarantee.star), guarantee.kernel, setup)
         self.unit = 0.0
         self.gain = 0.0
         self.tolerance = 0.0

@@ -35,9 +35,9 @@ class Defensive(Forecaster):
 
     def start(self, setup: Setup) -> Learner:
         from gamesim_plugins.forecasters.k29.learner import K29Learner
-        from gamesim_plugins.forecasters.k29.series import Formula
+        from gamesim_plugins.forecasters.k29.series import formula
 
-        return K29Learner(Formula(self._sigma(), self.prior, self.star, self.variant), self._kernel(), setup)
+        return K29Learner(formula(self._sigma(), self.prior, self.star, self.variant), self._kernel(), setup)
 
     def _kernel(self) -> Kernel:
         return self.kernel or Constant()

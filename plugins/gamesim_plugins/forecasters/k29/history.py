@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gamesim import Array, IntArray
 from gamesim_plugins.forecasters.k29.series import TERMS
-from gamesim_plugins.forecasters.k29.sums import lengthened
+from gamesim_plugins.forecasters.k29.sums import check_array, check_count, lengthened
 
 
 class History:
@@ -64,6 +64,16 @@ class History:
             self.objects, self.bins = self.objects[order[starts]], self.bins[order[starts]]
             self.polynomials = np.add.reduceat(self.polynomials[order], starts)
         self.merge_at = len(self) + max(len(self), 1024)
+
+    def check_state(self, attributes: int, used: int) -> None:
+        rows = np.size(self.bins)
+        check_array("history.bins", self.bins, (rows,), np.int64)
+        check_array("history.polynomials", self.polynomials, (rows, TERMS))
+        check_count("history.merge_at", self.merge_at, 1, 2 * rows + 1024)
+        if np.shape(self.objects) != (rows, attributes) or not np.can_cast(getattr(self.objects, "dtype", str), float):
+            raise ValueError(f"K29's `history.objects` must be an array of numbers with the shape {rows, attributes}")
+        if not ((self.bins >= 0) & (self.bins < used)).all():
+            raise ValueError(f"K29's `history.bins` must be among the {used} bins in use")
 
     def _show(self, count: int) -> None:
         self.objects, self.polynomials = self._objects[:count], self._polynomials[:count]

@@ -4,21 +4,24 @@ import math
 
 import numpy as np
 
-from gamesim import Array, Board, Classes, Hands, InputError, Interval, Kernel, Learner, Pack, Setup, Stretch
-from gamesim_plugins.forecasters.k29.by_features import FeatureSums
+from gamesim import Array, Classes, InputError, Interval, Kernel, Learner, Pack, Setup, Stretch
+from gamesim_plugins.forecasters.k29.by_features import ConstantSums, FeatureSums
 from gamesim_plugins.forecasters.k29.by_gram import GramSums
-from gamesim_plugins.forecasters.k29.series import Formula
-from gamesim_plugins.forecasters.k29.sums import Sums, nominal_columns
+from gamesim_plugins.forecasters.k29.series import Formula, padded
+from gamesim_plugins.forecasters.k29.sums import Sums, check_count, most_bins, nominal_columns
+from gamesim_plugins.kernels.constant import Constant
 
-_MOST_GROUPS = 2**15
-"""The most groups of bins, over all features, that the sums may grow to: 32 MB."""
+_MOST_BINS = 2**18
+"""The most bins, over all features, that the sums may grow to: 32 MB."""
 
 
 def empty_sums(rule: Formula, kernel: Kernel, setup: Setup) -> Sums:
     """Sums over no rounds yet: by features if the kernel has them, unless a tiny σ would make them too large."""
+    if type(kernel) is Constant:
+        return ConstantSums(rule, kernel, setup, 1)
     example = np.zeros(len(setup.attributes))
     features = kernel.adapted(example, nominal_columns(setup)).features(example[None])
-    if features is not None and (count := np.shape(features)[1]) <= max(1, _MOST_GROUPS / rule.groups(math.inf)):
+    if features is not None and (count := np.shape(features)[1]) <= max(1, _MOST_BINS / padded(most_bins(rule))):
         return FeatureSums(rule, kernel, setup, count)
     return GramSums(rule, kernel, setup)
 
@@ -44,14 +47,18 @@ class K29Learner(Learner):
     def observe(self, pack: Pack, predictions: Array, outcomes: Array) -> None:
         if not self._plain:
             predictions, outcomes = pack.notes[:, 0], self._outcomes.to_probability(outcomes)
-        self.sums.learn(pack.objects, np.ascontiguousarray(predictions), np.ascontiguousarray(outcomes))
-
-    def bind(self, board: Board) -> Hands | None:
-        return self.sums.bind(board) if self._plain else None
+        self.sums.learn(pack.objects, predictions, outcomes)
 
     def replay(self, stretch: Stretch) -> Array:
         outcomes = self._outcomes.to_probability(stretch.outcomes)
         return self._announce(self.sums.play(stretch.objects, outcomes, stretch.sizes))
+
+    def check_state(self) -> None:
+        if not isinstance(self.sums, Sums):
+            raise ValueError("K29's `sums` are missing")
+        self.sums.check_state()
+        check_count("note_size", self.note_size, int(not self._plain), int(not self._plain))
+        check_count("chunk", self.chunk, 1, 2**20)
 
     def _announce(self, forecasts: Array) -> Array:
         if math.isnan(forecasts[0] if len(forecasts) == 1 else forecasts.sum()):

@@ -2,26 +2,27 @@
 
 import math
 
-from gamesim.compiled import Numbers, compiled
+from gamesim import Array
+from gamesim.compiled import inline
 from gamesim_plugins.forecasters.k29.series import Series, bet, norm_bound
 
 RESOLUTION = 2.0**-53
 
 
-@compiled
-def move(series: Series, n: int, forecasts: Numbers, bets: Numbers) -> None:
+@inline
+def move(series: Series, n: int, forecasts: Array, bets: Array) -> None:
     """Forecaster's move p_n in round n or, if there is room for `bets`, Skeptic's: S_n(p_n), with K(x_n, x_n)."""
     if len(bets):
-        bets[2 * n], bets[2 * n + 1] = bet(series, forecasts[n]), series.diagonal
+        bets[n, 0], bets[n, 1] = bet(series, forecasts[n]), series.diagonal
     else:
         forecasts[n] = solve(series)
 
 
-@compiled
+@inline
 def solve(series: Series) -> float:
     """Bisect, going right where S_n > 0 and left otherwise. NaN if the kernel's values were not finite."""
     rule, norm = series.rule, norm_bound(series)
-    if not math.isfinite(norm + series.diagonal):
+    if not norm + abs(series.diagonal) < math.inf:  # `isfinite` is x − x, which reordering would make 0
         return math.nan
     if norm == 0:
         return 0.5 if rule.star and series.diagonal > 0 else rule.prior
@@ -29,9 +30,8 @@ def solve(series: Series) -> float:
     low, high, at_low, at_high = 0.0, 1.0, math.nan, math.nan
     while high - low > RESOLUTION:
         half = (high - low) / 2
-        if (
-            half < min(rule.sigma, 1.0) / 2
-        ):  # S_n(0) and S_n(1) serve only the proof below, which needs a short interval
+        # S_n(0) and S_n(1) serve only the proof below, which needs a short interval.
+        if half < min(rule.sigma, 1.0) / 2:
             at_low = bet(series, low) if math.isnan(at_low) else at_low
             at_high = bet(series, high) if math.isnan(at_high) else at_high
         at_middle = bet(series, low + half)
@@ -48,7 +48,7 @@ def solve(series: Series) -> float:
     return 0.0 if low == 0 else high
 
 
-@compiled
+@inline
 def _only_root(series: Series, low: float, at_low: float, high: float, at_high: float) -> float:
     older, at_older, newer, at_newer = low, at_low, high, at_high
     while high - low > RESOLUTION:

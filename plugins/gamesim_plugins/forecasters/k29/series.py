@@ -16,34 +16,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamesim.compiled import (
-    LANES,
-    Lanes,
-    Layout,
-    Numbers,
-    Row,
-    blocks_for,
-    compiled,
-    exp,
-    lanes,
-    minimum,
-    smallest,
-    total,
-    view,
-    where,
-)
+from gamesim import Array
+from gamesim.compiled import exp, inline
 
 TERMS = 16
-GROUP = LANES
-"""Bins are handled in groups, one bin in each lane. Those not in use yet have zero coefficients."""
+GROUP = 8
+"""Loops take bins in whole groups, which fill the processor's vectors. Bins not in use yet have zero coefficients."""
 FLAT = 2.0**30
 """From this σ on, the Gaussian is 1 on all of [0, 1] in floating point."""
 
 # The norm of u^k exp(−u²) in the Gaussian kernel's Hilbert space.
 _NORMS = np.sqrt([math.factorial(k) / 2**k for k in range(TERMS)])
 
+Fields = tuple[float, ...]
+"""A `Formula` as Python hands it to compiled code: a named tuple would cost microseconds in each call."""
 
-class Formula(Layout):
+
+class Formula(NamedTuple):
     """Which S_n to solve."""
 
     sigma: float
@@ -54,46 +43,46 @@ class Formula(Layout):
     variant: float
     """1 to weigh a past round by y_i − p, and 0 for y_i − p_i."""
 
-    def __init__(self, sigma: float, prior: float = 0.5, star: bool = False, variant: bool = False) -> None:
-        sigma = min(max(sigma, 1e-100), FLAT)  # a smaller σ would overflow u², and separate no more forecasts
-        self.bin_width = 2.0 ** min(math.floor(math.log2(3.2 * sigma**2)), 2)
-        super().__init__(sigma=sigma, bin_width=self.bin_width, prior=prior, star=star, variant=variant)
 
-    def groups(self, rounds: float) -> int:
-        """How many groups of bins this many rounds can fill."""
-        return math.ceil(min(rounds, 1 / self.bin_width + 1) / GROUP)
+def formula(sigma: float, prior: float = 0.5, star: bool = False, variant: bool = False) -> Formula:
+    sigma = min(max(sigma, 1e-100), FLAT)  # a smaller σ would overflow u², and separate no more forecasts
+    bin_width = 2.0 ** min(math.floor(math.log2(3.2 * sigma**2)), 2)
+    return Formula(float(sigma), bin_width, float(prior), float(star), float(variant))
 
 
 class Series(NamedTuple):
     """S_n for one object."""
 
     rule: Formula
-    coefficients: Row
-    """Those of u^k, for a group of bins, are at group × TERMS + k."""
-    centres: Row
+    coefficients: Array
+    """That of u^k in bin b is at [k, b]."""
+    centres: Array
+    bins: int
+    """How many bins to add up: those in use, `padded`."""
     diagonal: float
     """K(x_n, x_n)."""
 
 
-@compiled
-def series_of(rule: Formula, coefficients: Numbers, centres: Numbers, used: int, diagonal: float) -> Series:
-    groups = blocks_for(used)
-    return Series(rule, view(Row, coefficients, 0, groups * TERMS), view(Row, centres, 0, groups), diagonal)
+@inline
+def padded(bins: int) -> int:
+    return (bins + GROUP - 1) // GROUP * GROUP
 
 
-@compiled
-def find_bin(rule: Formula, centres: Numbers, used: int, forecast: float) -> int:
+@inline
+def find_bin(rule: Formula, centres: Array, used: int, forecast: float) -> int:
     """The bin of a forecast. If that is `used`, the bin is new, and its centre has been filled in."""
     centre = np.rint(forecast / rule.bin_width) * rule.bin_width
-    for index in range(used):
-        if centres[index] == centre:
-            return index
+    for b in range(used):
+        if centres[b] == centre:
+            return b
+    if used == len(centres):  # there is room for every bin of [0, 1], but a saved forecast may have been edited
+        raise ValueError("one of K29's past forecasts is not a probability")
     centres[used] = centre
     return used
 
 
-@compiled
-def expand(rule: Formula, centre: float, forecast: float, outcome: float, polynomial: Numbers) -> None:
+@inline
+def expand(rule: Formula, centre: float, forecast: float, outcome: float, polynomial: Array) -> None:
     """Write the polynomial that one round adds to its bin, before the kernel on objects weighs it."""
     v = (forecast - centre) / (2 * rule.sigma) if rule.sigma < FLAT else 0.0
     # y_i − p = (y_i − c) − 2σu
@@ -104,46 +93,46 @@ def expand(rule: Formula, centre: float, forecast: float, outcome: float, polyno
         term, previous = term * (v * (2 / (k + 1))), term
 
 
-@compiled
+@inline
 def norm_bound(series: Series) -> float:
     """At least the norm of the sum of Gaussians in their Hilbert space, and 0 only if that sum is 0 everywhere."""
-    norm = lanes(0.0)
-    for group in range(len(series.centres)):
-        norm += _group_norms(series, group)
-    return total(norm)
+    norm = 0.0
+    for b in range(series.bins):
+        norm += _bin_norm(series, b)
+    return norm
 
 
-@compiled
+@inline
 def bet(series: Series, p: float) -> float:
     """S_n(p). Where it is too small for a float, the result is the smallest float of its sign."""
     value = _gaussians(series, p, 0.0)
     if abs(value) < 1e-280:
-        nearest = lanes(np.inf)
-        for group in range(len(series.centres)):
-            u = (p - series.centres[group]) * (0.5 / series.rule.sigma)
-            nearest = minimum(where(_group_norms(series, group) > 0, u * u, np.inf), nearest)
-        shifted = _gaussians(series, p, smallest(nearest))
-        value = np.sign(shifted) * max(abs(shifted) * math.exp(-smallest(nearest)), 5e-324)
+        nearest = math.inf
+        for b in range(series.bins):
+            u = (p - series.centres[b]) * (0.5 / series.rule.sigma)
+            nearest = min(u * u, nearest) if _bin_norm(series, b) > 0 else nearest
+        shifted = _gaussians(series, p, nearest)
+        value = np.sign(shifted) * max(abs(shifted) * math.exp(-nearest), 5e-324)
     return value + series.rule.star * series.diagonal * (0.5 - p)
 
 
-@compiled
+@inline
 def _gaussians(series: Series, p: float, shift: float) -> float:
     """The sum of Gaussians at p, times exp(shift)."""
-    value = lanes(0.0)
-    for group in range(len(series.centres)):
-        u = (p - series.centres[group]) * (0.5 / series.rule.sigma)
-        square, even, odd = u * u, lanes(0.0), lanes(0.0)
+    value = 0.0
+    for b in range(series.bins):
+        u = (p - series.centres[b]) * (0.5 / series.rule.sigma)
+        square, even, odd = u * u, 0.0, 0.0
         for k in range(TERMS - 2, -1, -2):  # Horner's rule, in two chains that run side by side
-            even = even * square + series.coefficients[group * TERMS + k]
-            odd = odd * square + series.coefficients[group * TERMS + k + 1]
-        value += (even + odd * u) * exp(minimum(shift - square, 0.0))
-    return total(value)
+            even = even * square + series.coefficients[k, b]
+            odd = odd * square + series.coefficients[k + 1, b]
+        value += (even + odd * u) * exp(shift - square if shift < square else 0.0)
+    return value
 
 
-@compiled
-def _group_norms(series: Series, group: int) -> Lanes:
-    norms = lanes(0.0)
+@inline
+def _bin_norm(series: Series, b: int) -> float:
+    norm = 0.0
     for k in range(TERMS):
-        norms += abs(series.coefficients[group * TERMS + k]) * _NORMS[k]
-    return norms
+        norm += abs(series.coefficients[k, b]) * _NORMS[k]
+    return norm
