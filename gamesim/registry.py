@@ -5,7 +5,9 @@ import inspect
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.metadata import entry_points
+from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any, TypeAlias
@@ -115,11 +117,12 @@ def _load_extra(extra: Extra) -> object:
 @functools.cache
 def _run_file(path: Path, source: bytes) -> ModuleType:
     """Run a file as a module that cannot be imported afterwards, so that its classes reach workers by value."""
-    module = ModuleType(f"gamesim_plugin_file_{path.stem}")
+    name = f"gamesim_plugin_file_{path.stem}"
+    module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, str(path))))
     module.__file__ = str(path)
-    sys.modules[module.__name__] = module  # dataclasses and pydantic look a class's module up while defining it
+    sys.modules[name] = module  # dataclasses and pydantic look a class's module up while defining it
     try:
         exec(compile(source, path, "exec"), vars(module))
     finally:
-        del sys.modules[module.__name__]
+        del sys.modules[name]
     return module

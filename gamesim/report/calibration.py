@@ -91,8 +91,8 @@ def skeptic_capital(forecasts: Array, happened: Array, rounds: IntArray) -> Arra
     """Σ_n r_n Σ_{i<n} G(p_n, p_i) r_i after each of `rounds`, which start at 0, with r the forecast's error."""
     errors = np.nan_to_num(happened - forecasts)
     cells = np.repeat(np.arange(1, len(rounds)), np.diff(rounds)) * (_STEPS + 1) + np.rint(forecasts * _STEPS)
-    totals = np.bincount(cells.astype(np.int64), errors, len(rounds) * (_STEPS + 1))
-    totals = totals.reshape(len(rounds), -1).cumsum(axis=0)
+    by_cell = np.bincount(cells.astype(np.int64), errors, len(rounds) * (_STEPS + 1))
+    totals = by_cell.reshape(len(rounds), -1).cumsum(axis=0)
     grid = np.linspace(0, 1, _STEPS + 1)
     kernel = np.exp(-(np.subtract.outer(grid, grid) ** 2) / (4 * _SIGMA**2))
     squares = np.append(0.0, np.cumsum(errors**2))[rounds]

@@ -44,7 +44,7 @@ class Cutting:
     rounds: int
 
     def column(self) -> Array:
-        return np.random.default_rng(0).choice([0.0, 0.0, 1.0, 3.0], size=self.rounds).cumsum()
+        return np.random.default_rng(0).choice([0, 0, 1, 3], size=self.rounds).cumsum().astype(np.float64)
 
     def sizes(self, seed: int = 0, column: Array | None = None) -> Array:
         """As the game loop takes them, which refuses any that do not cover the rounds."""

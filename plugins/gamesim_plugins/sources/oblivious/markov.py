@@ -51,7 +51,8 @@ class Markov(Oblivious):
 
         def draw(rounds: int) -> Draw:
             nonlocal state
-            path = np.fromiter(accumulate(rng.random(rounds).tolist(), step, initial=state), np.int64, rounds + 1)
+            states = accumulate(rng.random(rounds).tolist(), step, initial=state)
+            path = np.fromiter(states, np.int64, rounds + 1)
             state = int(path[-1])
             return Draw(truths[path[:-1]], outcomes[path[1:]])
 
