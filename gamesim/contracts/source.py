@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -32,6 +32,8 @@ class Reality:
     """Sentences to show beside the results: credit, terms, rows that were dropped."""
     hashes: Mapping[str, str] = MappingProxyType({})
     """The SHA-256 of each file that was read, by name."""
+    with_warm_up: "Reality | None" = None
+    """Where advice is fitted on rounds before the game: those rounds, followed by the game's own. See `fitted_on`."""
 
     @cached_property
     def cache(self) -> dict[Any, Any]:
@@ -54,6 +56,10 @@ class Reality:
     def place(self, row: int) -> str:
         """Where the user finds a round, counted from 0, for error messages."""
         return f"round {row + 1}"
+
+    def fitted_on(self, arrived: NDArray[np.bool_]) -> Self:
+        """This Reality, with advice that is fitted only on these rounds of the warm-up."""
+        raise NotImplementedError
 
 
 class Stream(Reality, ABC):

@@ -29,6 +29,7 @@ from gamesim.loop.schedule import Schedule
 from gamesim.loop.seeds import FORECASTER, PACKS, PANEL, REALITY, SHUFFLE, checked_seed
 from gamesim.loop.segments import read_segments
 from gamesim.loop.stage import Moves, Stage, usual_chunk
+from gamesim.loop.warm_up import fitted_on_arrived
 from gamesim.registry import Registry
 from gamesim.results import Result, Trace, Transcript
 
@@ -165,9 +166,13 @@ class Arena:
         self._stage = Stage(self._title, self._intake, self._schedule, self._lags, seat_panel)
         self._feed = None
         if isinstance(self.reality, Stream):
-            self._feed = Feed(self.reality, self._stage, self._chunk, (self.seed, SHUFFLE) if self.shuffle else None)
+            shuffle_seed = (self.seed, SHUFFLE) if self.shuffle else None
+            self._feed = Feed(self.reality, self._stage, self._chunk, shuffle_seed, self._delay)
 
     def _fresh_reality(self) -> Stream | Adversary:
+        return fitted_on_arrived(self._opened_source(), self._packs, self._delay, (self.seed, PACKS))
+
+    def _opened_source(self) -> Stream | Adversary:
         if not isinstance(self._source, Source):
             return self._source
         with under("reality"), blaming(self._title, "to open"):

@@ -3,6 +3,7 @@
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import Field, model_validator
 
 from gamesim.arrays import IntArray
@@ -46,9 +47,22 @@ class Delay(Parameters):
         assert self.arrival is not None
         dates, arrivals = reality.dates(self.date), reality.dates(self.arrival)
         out_of_order = np.isnat(dates) | np.append(False, dates[1:] < dates[:-1])
-        _refuse(out_of_order, reality, f"{self.date!r} is empty or goes back in time. Order the rows by it.")
+        _refuse(out_of_order, reality, f"{self.date!r} is empty or goes back in time. Set `order_by: {self.date}`.")
         _refuse(arrivals < dates, reality, f"the outcome arrives ({self.arrival!r}) before its row's {self.date!r}.")
         return np.searchsorted(dates, arrivals, side="right") - np.arange(1, reality.rounds + 1)
+
+
+def shuffled_lags(delay: Delay | ArrayLike | None, lags: IntArray, order: IntArray, start: int) -> IntArray:
+    """The lags of the rounds from `start` on, where those play the rows in `order`.
+
+    A fixed lag counts rounds of play. A date does not move with its row. A row's own lag may have been counted in
+    either order, so it ends at the later of the two places.
+    """
+    own: IntArray = lags[order]
+    if isinstance(delay, Delay) and delay.rounds is not None:
+        return own
+    to_the_same_place = own + order - np.arange(start, start + len(order))
+    return np.maximum(to_the_same_place, 0 if isinstance(delay, Delay) and delay.arrival else own)
 
 
 def whole_lags(given: object, reality: Reality) -> IntArray:

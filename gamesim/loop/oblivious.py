@@ -6,11 +6,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gamesim.arrays import Array, IntArray
 from gamesim.contracts.rounds import Rounds, Stretch
 from gamesim.contracts.source import Stream
 from gamesim.errors import PluginError, blaming
+from gamesim.loop.delay import Delay, shuffled_lags
 from gamesim.loop.intake import frozen
 from gamesim.loop.stage import Stage
 
@@ -26,7 +28,15 @@ class Chunk(NamedTuple):
 class Feed:
     """Gives the same checked rounds to every forecaster. With a `shuffle_seed`, each pack's are in a random order."""
 
-    def __init__(self, stream: Stream, stage: Stage, chunk: int, shuffle_seed: tuple[int, ...] | None) -> None:
+    def __init__(
+        self,
+        stream: Stream,
+        stage: Stage,
+        chunk: int,
+        shuffle_seed: tuple[int, ...] | None,
+        delay: Delay | ArrayLike | None,
+    ) -> None:
+        self._delay = delay
         self._stream, self._stage, self._chunk, self._shuffle_seed = stream, stage, chunk, shuffle_seed
 
     def chunks(self, rounds: int) -> Iterator[Chunk]:
@@ -57,13 +67,13 @@ class Feed:
             rounds = reader.take(int(sizes.sum()), start)
             advice, clipped = intake.advice(rounds.advice, start)
             outcomes, objects = intake.outcomes(rounds.outcomes, start), intake.objects(rounds.objects, start)
-            rows: slice | IntArray = slice(start, start + len(rounds))
-            order = None
+            own_lags, order = None if lags is None else lags[start : start + len(rounds)], None
             if shuffler:
                 within = np.argsort(np.repeat(np.arange(len(sizes)), sizes) + shuffler.random(len(rounds)))
                 outcomes, advice, objects = (frozen(move.take(within, axis=0)) for move in (outcomes, advice, objects))
-                rows = order = start + within
-            yield Chunk(Stretch(outcomes, advice, objects, sizes), None if lags is None else lags[rows], clipped, order)
+                order = start + within
+                own_lags = None if lags is None else shuffled_lags(self._delay, lags, order, start)
+            yield Chunk(Stretch(outcomes, advice, objects, sizes), own_lags, clipped, order)
             start += len(rounds)
 
 

@@ -13,7 +13,7 @@ DATE_UNITS = {"day": "datetime64[D]", "month": "datetime64[M]", "year": "datetim
 class ByColumn(Scheduler):
     """A pack for each value of a column, or for each day, month or year of a column of dates.
 
-    The rounds of a pack must be next to each other: sort a table with its `order_by`.
+    The rounds of a pack must be next to each other, and dates must be in order: sort a table with its `order_by`.
     """
 
     type = "by-column"
@@ -35,6 +35,12 @@ class ByColumn(Scheduler):
     def _keys(self, reality: Reality) -> NDArray[Any]:
         if self.by == "value":
             return reality.column(self.column)
+        instants = reality.dates(self.column)
+        if (earlier := instants[1:] < instants[:-1]).any():
+            raise InputError(
+                f"{reality.place(int(earlier.argmax()) + 1)}: {self.column!r} goes back in time, so forecasters would "
+                f"learn from the future. Sort the table with `order_by: {self.column}`."
+            )
         return reality.dates(self.column, local=True).astype(DATE_UNITS[self.by])
 
     def _check(self, keys: NDArray[Any], starts: IntArray, reality: Reality) -> None:

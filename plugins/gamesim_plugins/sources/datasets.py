@@ -29,7 +29,8 @@ class DataSet(Source):
         except InputError as error:
             # The user wrote none of the table's keys, except for the models of `ames`.
             raise InputError(error.message, error.key[1:] if "models" in error.key else ()) from None
-        data.remarks = (self.credit, *data.remarks)
+        for reality in filter(None, (data, data.with_warm_up)):
+            reality.remarks = (self.credit, *reality.remarks)
         return data
 
 

@@ -1,7 +1,7 @@
 """Experts that are fitted on the first rounds of a table."""
 
-from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice, repeat
+from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 
 from gamesim import Array, Data, Game, InputError, IntArray, Parameters, Rounds, Scheduler, under
 from gamesim_plugins.estimators import Estimator, Model
+from gamesim_plugins.schedulers.sizes import Size
 
 
 class ExpertModel(Estimator):
@@ -31,46 +32,86 @@ class Fitted(Parameters):
 
     models: tuple[ExpertModel, ...] = Field(min_length=1)
     """Names of scikit-learn estimators, or mappings of `estimator`, `parameters`, `calibration` and `name`."""
-    slices: Scheduler
-    """How the rows are cut into slices, written as `packs` is."""
-    count: int = Field(1, ge=1, le=10_000)
-    """The number of slices in the warm-up."""
+    slices: Scheduler | Annotated[tuple[Size, ...], Field(min_length=1)] | Size
+    """How the rows are cut into slices, written as `packs` is: a scheduler, a list of sizes, or one size for all."""
+    count: int | None = Field(None, ge=1, le=10_000)
+    """The number of slices in the warm-up. The default is 1, or all of a list of sizes."""
 
-    def advise(self, data: Data, game: Game) -> tuple[tuple[str, ...], int, Array]:
-        """The experts' names, the number of rounds in the warm-up, and their advice for the rounds after it."""
-        ends = self._slice_ends(data)
-        warm_up = int(ends[-1])
-        slices = [data.table[start:end] for start, end in zip([0, *ends], ends, strict=False)]
-        for number, rounds in enumerate(slices, 1):
-            if np.isnan(rounds.outcomes).all():
-                raise InputError(f"slice {number} has no outcomes to learn from. Use larger slices.", ("slices",))
-        if game.prediction_space.shape:
-            game = game.with_classes(_class_count(data))
-        objects, copies = _distinct(data.table.objects[warm_up:])
-        nominal = np.array([name in data.nominal for name in data.attributes])
-        advice = []
-        for index, model in enumerate(self.models):
-            with under("models", index):
-                advice += [_advice(model, game, rounds, nominal, objects) for rounds in slices]
-        return self._names(data), warm_up, np.stack(advice, axis=1)[copies]
-
-    def _names(self, data: Data) -> tuple[str, ...]:
-        suffixes = [f"_{number:02}" for number in range(1, self.count + 1)] if self.count > 1 else [""]
-        names = tuple((model.name or model.estimator) + suffix for model in self.models for suffix in suffixes)
-        if len({*names, *data.experts}) < len(names) + len(data.experts):
-            raise InputError("two experts would have the same name. Give each model its own `name`.", ("models",))
-        return names
-
-    def _slice_ends(self, data: Data) -> IntArray:
+    def slice_ends(self, data: Data) -> IntArray:
+        count = self.count or (len(self.slices) if isinstance(self.slices, tuple) else 1)
         with under("slices"):
-            sizes = self.slices.sizes(data, np.random.default_rng(0))
-            flat: Iterator[int] = (size for batch in sizes for size in np.atleast_1d(batch))
-            ends = np.cumsum(list(islice(flat, self.count)))
+            if isinstance(self.slices, Scheduler):
+                batches = self.slices.sizes(data, np.random.default_rng(0))
+            else:
+                batches = repeat(self.slices) if isinstance(self.slices, int) else self.slices
+            ends = np.cumsum(list(islice(chain.from_iterable(map(np.atleast_1d, batches)), count)))
         if ends[-1] >= data.rounds:
             raise InputError(
                 f"the warm-up takes all {data.rounds:,} rows, and leaves none to play. Shorten it.", ("count",)
             )
+        if len(ends) < count:
+            raise InputError(f"is {count}, but `slices` lists only {len(ends)}. List more.", ("count",))
         return ends
+
+    def names(self, count: int) -> list[str]:
+        suffixes = [f"_{number:02}" for number in range(1, count + 1)] if count > 1 else [""]
+        return [(model.name or model.estimator) + suffix for model in self.models for suffix in suffixes]
+
+
+class FittedData(Data):
+    """The rounds of a table that follow its warm-up, with the fitted experts after the table's own."""
+
+    def __init__(self, fitted: Fitted, whole: Data, game: Game, arrived: NDArray[np.bool_] | None = None) -> None:
+        self._fitted, self._whole, self._game = fitted, whole, game
+        self.with_warm_up, self.nominal, self.classes, self.hashes = whole, whole.nominal, whole.classes, whole.hashes
+        ends = fitted.slice_ends(whole)
+        self._start = start = int(ends[-1])
+        self._arrived = np.ones(start, dtype=np.bool_) if arrived is None else arrived
+        experts = [*whole.experts, *fitted.names(len(ends))]
+        if len(set(experts)) < len(experts):
+            raise InputError("two experts would have the same name. Give each model its own `name`.", ("models",))
+        played, advice = whole.table[start:], self._advise(ends)
+        advice = np.concatenate([played.advice, advice], axis=1) if whole.experts else advice
+        super().__init__(played.outcomes, advice, played.objects, experts=experts, attributes=whole.attributes)
+        self.remarks = (*whole.remarks, f"Dropped {start:,} of {whole.rounds:,} rows that trained the fitted experts.")
+        if late := np.count_nonzero(~self._arrived):
+            self.remarks += (f"The outcomes of {late:,} of those come after the game starts, and were not used.",)
+
+    def fitted_on(self, arrived: NDArray[np.bool_]) -> Self:
+        if np.array_equal(arrived, self._arrived):
+            return self
+        with under("fitted"):
+            return type(self)(self._fitted, self._whole, self._game, arrived)
+
+    def column(self, name: str) -> NDArray[Any]:
+        return self._whole.column(name)[self._start :]
+
+    def dates(self, name: str, *, local: bool = False) -> NDArray[np.datetime64]:
+        return self._whole.dates(name, local=local)[self._start :]
+
+    def place(self, row: int) -> str:
+        return self._whole.place(self._start + row)
+
+    def _advise(self, ends: IntArray) -> Array:
+        whole, game = self._whole, self._game
+        known = np.flatnonzero(self._arrived & ~np.isnan(whole.table.outcomes[: self._start]))
+        slices = [whole.table[rows] for rows in np.split(known, known.searchsorted(ends[:-1]))]
+        for number, rounds in enumerate(slices, 1):
+            if not len(rounds):
+                raise InputError(
+                    f"slice {number} has no outcomes to learn from: they are missing, or `packs` or `delay` holds them "
+                    "back until the game has started. Use larger slices.",
+                    ("slices",),
+                )
+        if game.prediction_space.shape:
+            game = game.with_classes(_class_count(whole))
+        objects, copies = _distinct(whole.table.objects[self._start :])
+        nominal = np.array([name in whole.nominal for name in whole.attributes])
+        advice = []
+        for index, model in enumerate(self._fitted.models):
+            with under("models", index):
+                advice += [_advice(model, game, rounds, nominal, objects) for rounds in slices]
+        return np.stack(advice, axis=1)[copies]
 
 
 def _class_count(data: Data) -> int:
@@ -91,8 +132,7 @@ def _distinct(objects: Array) -> tuple[Array, IntArray]:
     return distinct, copies
 
 
-def _advice(recipe: Estimator, game: Game, rounds: Rounds, nominal: NDArray[np.bool_], objects: Array) -> Array:
-    known = rounds[np.flatnonzero(~np.isnan(rounds.outcomes))]
+def _advice(recipe: Estimator, game: Game, known: Rounds, nominal: NDArray[np.bool_], objects: Array) -> Array:
     model = Model(recipe, game, known.objects, known.outcomes, nominal.tolist())
     advice = model.predict(objects)
     if (strange := ~model.knows(objects)).any():

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import (
@@ -15,11 +15,8 @@ from pydantic import (
     model_validator,
 )
 
-from gamesim import DataPath, Game, InputError, Parameters, Source
-from gamesim_plugins.sources.fitted import Fitted
-
-if TYPE_CHECKING:
-    from gamesim_plugins.sources.tables.reality import TableData
+from gamesim import Data, DataPath, Game, InputError, Parameters, Source, under
+from gamesim_plugins.sources.fitted import Fitted, FittedData
 
 DATA_FOLDER = "$GAMESIM_DATA"
 
@@ -150,7 +147,9 @@ class Table(Source):
         groups = [*(self.experts.values() if isinstance(self.experts, dict) else [self.experts]), *self.sums.values()]
         return [self.outcome, *(name for group in groups for name in group), *self.objects, *self.where, *self.order_by]
 
-    def open(self, game: Game, rng: np.random.Generator) -> "TableData":
+    def open(self, game: Game, rng: np.random.Generator) -> Data:
         from gamesim_plugins.sources.tables.reality import TableData
 
-        return TableData(self, game)
+        data = TableData(self, game)
+        with under("fitted"):
+            return FittedData(self.fitted, data, game) if self.fitted else data

@@ -104,7 +104,8 @@ def test_by_date(by_column, by, expected):
     [
         ([1, 2, 2, 1], "value", r"line 5: the pack key '1' comes back.*line 2.*`order_by: key`"),
         (["a", "b", "a"], "value", "line 4: the pack key 'a' comes back"),
-        (["2024-01-30", "2024-02-01", "2024-01-31"], "month", "line 4: the pack key '2024-01' comes back"),
+        (["2024-01-30", "2024-02-01", "2024-01-31"], "month", "line 4: 'key' goes back in time.*`order_by: key`"),
+        (["2024-01-03", "2024-01-01", "2024-01-02"], "day", "line 3: 'key' goes back in time"),
         ([1, "", 2], "value", "line 3: 'key' is empty"),
         (["a", "NA"], "value", "line 3: 'key' is empty"),
         (["2024-01-30", ""], "day", "line 3: 'key' is empty"),

@@ -1,6 +1,6 @@
 """An adversary who strikes now and then."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,7 +59,10 @@ class TakingTurns(Dealer):
         self.stream, self.remarks, self.hashes = stream, stream.remarks, stream.hashes
         self.adversary, self.rounds_left = adversary, adversary.rounds
         self.share, self.rng = share, rng
-        self.attacking = False
+        self.attacking, self.with_warm_up = False, stream.with_warm_up
+
+    def fitted_on(self, arrived: NDArray[np.bool_]) -> Self:
+        return type(self)(self.stream.fitted_on(arrived), self.adversary, self.share, self.rng)
 
     def announce(self, size: int) -> Pack:
         self.attacking = self.rng.random() < self.share and self.rounds_left > 0

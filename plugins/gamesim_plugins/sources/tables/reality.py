@@ -49,14 +49,6 @@ class TableData(Data):
         super().__init__(outcomes, advice, objects, experts=list(experts), attributes=attributes)
         self._remark_on_values()
         self.classes = keys.classes
-        if keys.fitted:
-            with under("fitted"):
-                names, warm_up, fitted = keys.fitted.advise(self, game)
-            self._keep(np.arange(warm_up, self.rounds), "that trained the fitted experts", "fitted")
-            advice = np.concatenate([advice[warm_up:], fitted], axis=1) if experts else fitted
-            super().__init__(
-                outcomes[warm_up:], advice, objects[warm_up:], experts=[*experts, *names], attributes=attributes
-            )
 
     def column(self, name: str) -> NDArray[Any]:
         name = self._frame.find(name)
