@@ -3,6 +3,8 @@
 import os
 import shutil
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from gamesim.errors import InputError
@@ -18,6 +20,14 @@ def output_folder(given: str | Path) -> Path:
     return folder
 
 
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}. Choose a writable folder with free space.") from None
+
+
 def write_atomically(path: Path, content: str | bytes, *, follow_links: bool = False) -> None:
     """Replace `path` once the new content is complete and on the disk. A file that was there keeps its mode.
 
@@ -25,7 +35,7 @@ def write_atomically(path: Path, content: str | bytes, *, follow_links: bool = F
     """
     target = Path(os.path.realpath(path)) if follow_links else path
     temporary = target.parent / UNFINISHED.replace("*", uuid.uuid4().hex)
-    try:
+    with writing(path):
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             replaces = target.is_file() and not target.is_symlink()
@@ -38,5 +48,3 @@ def write_atomically(path: Path, content: str | bytes, *, follow_links: bool = F
             temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}. Choose a writable folder with free space.") from None

@@ -4,10 +4,19 @@ import json
 import math
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager, redirect_stdout
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_ROOT = r"""(?:(?<![^\s'"`(\[{=,])|file://)(?:/|[A-Za-z]:[\\/]|\\\\)"""
+"""The start of an absolute path on any system, where a word may start."""
+_FOLDER = r"(?:[^\s/\\.]+ ){0,5}[^\s/\\=]+[/\\]"
+
+
+def without_folders(text: str) -> str:
+    """Text with each absolute path in it cut to `…/NAME`."""
+    return re.sub(f"{_ROOT}(?:{_FOLDER})+", "…/", text)
 
 
 def printable(text: str) -> str:
@@ -35,6 +44,18 @@ def brief(value: object) -> str:
     if value is None or isinstance(value, bool):
         return json.dumps(value)
     return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def short_names(keys: Collection[str], separator: str = ".") -> dict[str, str]:
+    """For each dotted key, its shortest ending that no other key has."""
+
+    def endings(key: str) -> list[str]:
+        parts = key.split(separator)
+        found = [separator.join(parts[start:]) for start in reversed(range(len(parts)))]
+        return [ending for ending in found if not re.match(r"\d+(\.|$)", ending) or separator != "."]  # not a position
+
+    uses = Counter(ending for key in keys for ending in endings(key))
+    return {key: next((ending for ending in endings(key) if uses[ending] == 1), key) for key in keys}
 
 
 def counted(number: int, noun: str) -> str:

@@ -15,7 +15,7 @@ from gamesim.cli.common import (
     load_plan,
     print_json,
 )
-from gamesim.text import brief, printable, prints_aside
+from gamesim.text import brief, printable, prints_aside, short_names
 
 if TYPE_CHECKING:
     from gamesim.registry import Registry
@@ -68,7 +68,6 @@ def _print(verification: "Verification", out: Path | None, registry: "Registry")
 
 
 def _table(verification: "Verification") -> "Table":
-    from gamesim.scenario.keys import short_names
     from gamesim.study.layout import Row, lay_out_verdicts
 
     names = short_names([*dict.fromkeys(key for one in verification.results for key in one.settings if key != "seed")])

@@ -1,4 +1,4 @@
-"""Plots, and the page that `--out` saves. Importing this loads matplotlib."""
+"""Plots, and the page that `--out` saves. matplotlib is loaded only when one is drawn."""
 
 from gamesim.report.page import write_report
 

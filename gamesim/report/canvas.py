@@ -20,7 +20,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from numpy.typing import ArrayLike
 
 from gamesim.arrays import Array
-from gamesim.text import printable
+from gamesim.text import printable, without_folders
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6b4c9a", "#8c6d31")
 INK, GREY, FAINT, ALARM = "#24292f", "#6e7781", "#d0d7de", "#cf222e"
@@ -28,9 +28,8 @@ MOST_LINES = len(COLOURS)
 MOST_PANELS = 6
 
 _WIDTH = 8.4
-_LONGEST_NAME = 44
-_LEGEND_WIDTH = 124
-"""In characters."""
+_LEGEND_LINE = 56
+"""So many of the widest letter fit across a plot."""
 _LARGEST_DRAWN = 1e150
 """matplotlib overflows while it scales an axis to numbers near the largest float."""
 
@@ -76,7 +75,7 @@ class Plot(Figure):
         for number, title in enumerate(titles, 1):
             shared = {key: panels[0] for key, wanted in sharing.items() if wanted and panels}
             panels.append(self.add_subplot(rows, columns, number, **shared))
-            panels[-1].set_title(wrapped(title, 96 // columns))
+            panels[-1].set_title(plain(title, 96 // columns, lines=3))
             panels[-1].tick_params(labelleft="sharey" not in shared or (number - 1) % columns == 0)
         return panels
 
@@ -90,11 +89,15 @@ class Plot(Figure):
 
     def key(self, entries: Mapping[str, Artist]) -> None:
         """A legend under the panels, in as many columns as fit."""
-        if names := [plain(name) for name in entries]:
-            widths = [len(name) + 9 for name in names]
-            rows = 1 if sum(widths) <= _LEGEND_WIDTH else math.ceil(len(names) / (_LEGEND_WIDTH // max(widths)))
-            self.legend(list(entries.values()), names, loc="outside lower center", ncols=math.ceil(len(names) / rows))
-            self.set_figheight(self.get_figheight() + 0.2 * rows)
+        names, columns = [plain(name, _LEGEND_LINE, lines=3) for name in entries], len(entries)
+        while columns:
+            legend = self.legend(list(entries.values()), names, loc="outside lower center", ncols=columns)
+            width, height = np.divide(legend.get_window_extent().size, self.dpi)
+            if columns == 1 or width <= _WIDTH - 0.3:
+                self.set_figheight(self.get_figheight() + height)
+                return
+            legend.remove()
+            columns = max(1, min(columns - 1, math.ceil(columns * _WIDTH / width)))
 
     def note(self, sentence: str) -> Self:
         """Add to the caption, once."""
@@ -113,9 +116,7 @@ class Plot(Figure):
 
     def svg(self) -> str:
         text = io.StringIO()
-        with _house_style(), warnings.catch_warnings():
-            # Text stays text in the file, so the reader's fonts draw whatever matplotlib's font lacks.
-            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        with _house_style():
             self.savefig(text, format="svg", metadata={"Date": None, "Creator": None, "Type": None, "Format": None})
         return text.getvalue()
 
@@ -136,7 +137,9 @@ def plotter(draw: Callable[P, Plot]) -> Callable[P, Plot]:
 
 @contextmanager
 def _house_style() -> Iterator[None]:
-    with matplotlib.style.context(["default", _STYLE]):
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        # Text stays text in an SVG, so the reader's fonts draw whatever matplotlib's font lacks.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield
 
 
@@ -150,16 +153,13 @@ def new_plot(title: str, caption: str) -> Plot:
     return plot
 
 
-def plain(name: str, longest: int = _LONGEST_NAME) -> str:
-    """A name on one short line, in which matplotlib finds no formula. Names mostly differ at their ends."""
-    name = " ".join(printable(name).split())
-    if len(name) > longest:
-        name = f"{name[: longest // 2]}…{name[1 - longest // 2 :]}"
-    return name.replace("$", r"\$")
-
-
-def wrapped(name: str, width: int) -> str:
-    return "\n".join(plain(line, width) for line in textwrap.wrap(name, width, max_lines=3, placeholder="…"))
+def plain(name: str, width: int = 44, lines: int = 1) -> str:
+    """A name on a few short lines, in which matplotlib finds no formula. Names mostly differ at their ends."""
+    wrapped = textwrap.wrap(printable(without_folders(name)), width)
+    if len(wrapped) > lines:
+        rest = " ".join(wrapped[lines - 1 :])
+        wrapped[lines - 1 :] = [f"{rest[: width // 2]}…{rest[1 - width // 2 :]}"]
+    return "\n".join(wrapped).replace("$", r"\$")
 
 
 def finite(values: ArrayLike) -> Array:

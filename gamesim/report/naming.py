@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gamesim.results import Result
-from gamesim.scenario.keys import short_names
-from gamesim.text import brief
+from gamesim.text import brief, short_names
 
 
 def spell(settings: Mapping[str, Any]) -> str:

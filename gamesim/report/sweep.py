@@ -23,13 +23,11 @@ from gamesim.report.canvas import (
     plain,
     plotter,
     sample,
-    wrapped,
 )
 from gamesim.report.naming import labels
-from gamesim.scenario.keys import short_names
 from gamesim.study.statistics import Repeats
 from gamesim.study.study import Study
-from gamesim.text import brief
+from gamesim.text import brief, short_names
 
 _MOST_TICKS = 12
 _MOST_DOTS = 40
@@ -66,7 +64,7 @@ def sweep(study: Study, key: str | None = None) -> Plot:
             low, y, high = np.array([_scores(group, segment, convert) for group in groups]).T
             dots = "o" if len(x) <= _MOST_DOTS or not _numeric(values) else ""
             plot.curve(axes, x, y, colour(number), marker=dots, markersize=4, linestyle="-" * _numeric(values))
-            if len(study.plan.seeds) > 1:
+            if any(group.loss.varies for group in groups):
                 axes.vlines(x, finite(low), finite(high), color=colour(number), linewidth=1, alpha=0.5)
                 plot.note("Bars are 95% confidence intervals over the seeds.")
             theirs = [published.get((group.forecaster, brief(group.settings), segment), math.nan) for group in groups]
@@ -154,7 +152,7 @@ def _lay_out(axes: Axes, values: dict[str, Any]) -> dict[str, float]:
         if len(names) * min(24, max(map(len, names))) * len(axes.figure.axes) > 100:
             axes.set_xticks(ticks, [plain(name, 20) for name in names], rotation=45, ha="right", rotation_mode="anchor")
         else:
-            axes.set_xticks(ticks, [wrapped(name, 24) for name in names])
+            axes.set_xticks(ticks, [plain(name, 24, lines=3) for name in names])
         axes.set_xlim(-0.5, len(values) - 0.5)
         return {name: place for place, name in enumerate(values)}
     numbers = sorted(values.values())

@@ -79,17 +79,6 @@ def ends_with(key: str, ending: str) -> bool:
     return f".{key}".endswith(f".{ending}")
 
 
-def short_names(keys: Sequence[str]) -> dict[str, str]:
-    """For each dotted key, its shortest ending that no other key has."""
-
-    def shortest(key: str) -> str:
-        parts = key.split(".")
-        endings = (".".join(parts[start:]) for start in reversed(range(len(parts))) if not parts[start].isdecimal())
-        return next((end for end in endings if sum(ends_with(other, end) for other in keys) == 1), key)
-
-    return {key: shortest(key) for key in keys}
-
-
 def plain(value: object) -> Any:
     """A value from a Python caller as data that JSON can hold."""
     if isinstance(value, Parameters):

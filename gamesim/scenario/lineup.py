@@ -7,9 +7,9 @@ from typing import Any
 
 from gamesim.errors import InputError, under
 from gamesim.scenario import limits
-from gamesim.scenario.keys import as_mapping, label_of, plain, short_names
+from gamesim.scenario.keys import as_mapping, label_of, plain
 from gamesim.scenario.sweep import read_axes, vary
-from gamesim.text import brief
+from gamesim.text import brief, short_names
 
 
 @dataclass(frozen=True)

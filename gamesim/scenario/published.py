@@ -7,8 +7,8 @@ from pydantic import Field
 
 from gamesim.contracts.plugin import Parameters
 from gamesim.errors import InputError, did_you_mean
-from gamesim.scenario.keys import ends_with, short_names
-from gamesim.text import brief
+from gamesim.scenario.keys import ends_with
+from gamesim.text import brief, short_names
 
 
 class Figure(Parameters):

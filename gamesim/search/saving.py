@@ -1,23 +1,24 @@
 """The files of `gamesim verify --out`."""
 
 import itertools
+import os
 import shlex
 from pathlib import Path
 
-from gamesim.files import write_atomically
+from gamesim.output.folder import OutputFolder
 from gamesim.registry import Registry
 from gamesim.scenario import yaml_text
 from gamesim.search.findings import Verification
 from gamesim.text import json_text, printable
 
 SUMMARY = "verification.json"
+_NAMES = {"": r"verification\.json|counterexample(-\d+)?\.yaml"}
 
 
 def require_writable(folder: Path) -> None:
     """Fail before the search, not after it, if the folder cannot be written."""
-    probe = folder / ".gamesim-verify"
-    write_atomically(probe, "")
-    probe.unlink()
+    with OutputFolder(folder, _NAMES):
+        pass
 
 
 def counterexample_name(position: int) -> str:
@@ -36,11 +37,12 @@ def save(verification: Verification, folder: Path, registry: Registry) -> None:
         name = counterexample_name(position)
         command = " ".join(printable(rerun_command(Path(name), registry)).splitlines())
         texts[name] = f"# To see it break: {command}\n{yaml_text(found.scenario)}"
-    earlier = [*folder.glob(SUMMARY), *folder.glob("counterexample.yaml"), *folder.glob("counterexample-[0-9]*.yaml")]
-    if any(path.read_bytes() != texts.get(path.name, "").encode() for path in earlier):
-        aside = next(path for count in itertools.count(1) if not (path := folder / f"earlier-{count}").exists())
-        aside.mkdir()
-        for path in earlier:
-            path.rename(aside / path.name)
-    for name, text in texts.items():
-        write_atomically(folder / name, text)
+    with OutputFolder(folder, _NAMES) as output:
+        earlier = output.own_files()
+        if any(path.read_bytes() != texts.get(path.name, "").encode() for path in earlier):
+            aside = next(path for n in itertools.count(1) if not os.path.lexists(path := folder / f"earlier-{n}"))
+            aside.mkdir()
+            for path in earlier:
+                path.rename(aside / path.name)
+        for name, text in texts.items():
+            output.write(name, text)

@@ -5,21 +5,22 @@ import itertools
 import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gamesim.errors import InputError, PluginError
-from gamesim.files import output_folder
+from gamesim.errors import GamesimError, InputError, PluginError
+from gamesim.output.folder import OutputFolder
 from gamesim.registry import Extras, Registry
 from gamesim.scenario import Plan, limits, load
 from gamesim.study import workers
-from gamesim.study.folder import Folder
+from gamesim.study.folder import NAMES, StudyFolder
+from gamesim.study.preflight import CheckedPoint, preflight
 from gamesim.study.provenance import provenance
-from gamesim.study.records import Run, from_record
+from gamesim.study.records import Run, StudyResult, from_record
 from gamesim.study.runner import Runner, one_thread
 from gamesim.study.study import Study
-from gamesim.study.survey import survey
 
 _SAVE_SECONDS = 0.25
 """Runs that are quicker than this are saved together."""
@@ -61,29 +62,36 @@ def run_plan(
         raise InputError(f"should be a whole number, 1 or more, but is {jobs!r}.", ("jobs",))
     if jobs and cluster:
         raise InputError("--jobs and --cluster both choose the workers. Keep one of them.")
-    coordinator = _Coordinator(plan, None if out is None else output_folder(out), overwrite, progress)
-    coordinator.play(jobs, cluster)
-    study = coordinator.study()
-    if coordinator.folder:
-        coordinator.folder.finish(study)
+    runner = Runner(plan.registry, keeps=True)
+    checked = preflight(plan, runner, with_predictions=out is not None)
+    origin = provenance(plan, [point.hashes for point in checked])
+    with ExitStack() as locked:
+        folder = None
+        if out is not None:
+            folder = StudyFolder(locked.enter_context(OutputFolder(out, NAMES)), plan, origin, overwrite=overwrite)
+        coordinator = _Coordinator(plan, runner, checked, folder, progress)
+        resumed = len(coordinator.runs)
+        coordinator.play(jobs, cluster)
+        study = Study(plan, list(coordinator.results()), origin, resumed)
+        if folder:
+            folder.finish(study)
     return study
 
 
+@dataclass
 class _Coordinator:
-    def __init__(
-        self, plan: Plan, out: Path | None, overwrite: bool, progress: Callable[[int, int], None] | None
-    ) -> None:
-        self.plan, self.progress = plan, progress
-        self.runner = Runner(plan.registry, keeps=True)
-        self.survey = survey(plan, self.runner, with_predictions=out is not None)
-        self.provenance = provenance(plan, self.survey.hashes)
-        self.folder = None if out is None else Folder(out, plan, self.provenance, overwrite=overwrite)
+    plan: Plan
+    runner: Runner
+    checked: list[CheckedPoint]
+    folder: StudyFolder | None
+    progress: Callable[[int, int], None] | None
+
+    def __post_init__(self) -> None:
         self.runs = {(run.point, run.seed): run for run in (self.folder.finished() if self.folder else ())}
-        self.resumed = len(self.runs)
-        if self.folder and not self.resumed:
-            self.folder.require_space(2 * sum(self.survey.rounds) + 500 * len(plan.points) * len(plan.seeds))
-        self.total = sum(self.survey.rounds) * len(plan.seeds)
-        self.played = sum(self.survey.rounds[point] for point, _ in self.runs)
+        rounds, seeds = sum(point.rounds for point in self.checked), len(self.plan.seeds)
+        if self.folder and not self.runs:
+            self.folder.require_space(2 * rounds + 500 * len(self.checked) * seeds)
+        self.played, self.total = sum(self.checked[point].rounds for point, _ in self.runs), rounds * seeds
 
     def play(self, jobs: int | None, cluster: str | None) -> None:
         if not cluster and (jobs in (None, 1) or len(self._left()) == 1):
@@ -94,25 +102,24 @@ class _Coordinator:
         jobs = min(jobs or 8, len(left))
         batches = list(self._batches(left, jobs))
         arrivals = workers.on_cluster(batches, cluster) if cluster else workers.on_this_machine(batches, jobs)
-        try:
-            for runs, predictions in arrivals:
-                self._take(runs, predictions)
-                self._advance(len(runs) * self.survey.rounds[runs[0].point])
-        except workers.RunError as failure:
-            number, seed, error = failure.args
-            with self._located(number, seed):
-                if isinstance(error, PluginError):  # code that was sent to a worker has lost its file and its lines
-                    self.runner.run(self.plan.points[number], seed, with_predictions=False)
-                raise error from None
+        for runs, predictions, failure in arrivals:
+            if failure:
+                arrivals.close()
+                self._raise(*failure)
+            self._take(runs, predictions)
+            self._advance(len(runs) * self.checked[runs[0].point].rounds)
 
-    def study(self) -> Study:
-        results = []
+    def results(self) -> Iterator[StudyResult]:
         for point, seed in itertools.product(self.plan.points, self.plan.seeds):
             for position, record in enumerate(self.runs[point.number, seed].records):
                 in_full = functools.partial(self.runner.in_full, point, seed, position, record["loss"])
-                settings = point.settings | {"seed": seed}
-                results.append(from_record(record, self.survey.games[point.number], settings, in_full))
-        return Study(self.plan, results, self.provenance, self.resumed)
+                yield from_record(record, self.checked[point.number].game, point.settings | {"seed": seed}, in_full)
+
+    def _raise(self, number: int, seed: int, kind: type[GamesimError], arguments: tuple[Any, ...]) -> None:
+        with self._located(number, seed):
+            if kind is PluginError:  # code that was sent to a worker has lost its file and its lines
+                self.runner.run(self.plan.points[number], seed, with_predictions=False)
+            raise kind(*arguments)
 
     def _located(self, number: int, seed: int) -> AbstractContextManager[None]:
         settings = self.plan.points[number].settings
@@ -149,20 +156,20 @@ class _Coordinator:
             return 1
         from joblib import cpu_count
 
-        fit = limits.MEMORY_BYTES // (4 * self.survey.transcript_bytes)
+        fit = limits.MEMORY_BYTES // (4 * max(point.transcript_bytes for point in self.checked))
         jobs: int = max(1, min(cpu_count(only_physical_cores=True), runs, fit))
         saving = seconds_a_run * runs * (1 - 1 / jobs)
         return jobs if saving > 2 * _WORKER_START_SECONDS and workers.can_send(self.plan.points) else 1
 
     def _batches(self, left: list[tuple[int, int]], jobs: int) -> Iterator[workers.Batch]:
         """Batches large enough to be worth sending, and small enough to keep all busy and lose little in a crash."""
-        study, version = uuid.uuid4().hex, self.provenance["versions"]["gamesim"]
+        study = uuid.uuid4().hex
         for number, keys in itertools.groupby(left, lambda key: key[0]):
             seeds = [seed for _, seed in keys]
-            size = max(1, min(_BATCH_ROUNDS // self.survey.rounds[number], len(left) // (16 * jobs)))
+            size = max(1, min(_BATCH_ROUNDS // self.checked[number].rounds, len(left) // (16 * jobs)))
             for start in range(0, len(seeds), size):
                 point, some = self.plan.points[number], seeds[start : start + size]
-                yield workers.Batch(study, point, some, self.folder is not None, self.survey.hashes[number], version)
+                yield workers.Batch(study, point, some, self.folder is not None, self.checked[number].hashes)
 
     def _take(self, runs: list[Run], predictions: bytes | None) -> None:
         """Any predictions are those of the last run's point."""

@@ -22,6 +22,11 @@ class Spread:
     min: float
     max: float
 
+    @property
+    def varies(self) -> bool:
+        """Shuffling changes the last digits of any sum, and that does not count."""
+        return self.std is not None and self.max - self.min > 1e-12 * abs(self.mean)
+
     @staticmethod
     def of(values: Iterable[float]) -> "Spread":
         sample = np.fromiter(values, np.float64)

@@ -10,11 +10,10 @@ import numpy as np
 
 from gamesim.guarantees.base import Verdict
 from gamesim.results import Result
-from gamesim.scenario.keys import short_names
 from gamesim.study.comparison import Comparison
 from gamesim.study.layout import Row, Table, lay_out, lay_out_verdicts, number_texts
 from gamesim.study.statistics import Repeats, Spread
-from gamesim.text import brief, first_few
+from gamesim.text import brief, first_few, short_names
 
 if TYPE_CHECKING:
     from gamesim.study.study import Study
@@ -48,6 +47,8 @@ def _losses(study: "Study") -> Table:
                 row |= _ours({"best expert": best_expert(group.first)})
             row |= _ours({"regret": Spread.of(one.regrets[best_expert(one) or ""] for one in group.results).mean})
         rows.append(row)
+    if any(group.loss.std is not None and not group.loss.varies for group in study.repeats):
+        notes.append("A loss that is the same with every seed has no interval. Other data would give another loss.")
     if any(result.missing for result in study.results):
         notes.append("Regret is the largest against any expert, over the rounds in which that expert was awake.")
     if len(best) == 1 and (only := best.pop()):
@@ -55,11 +56,9 @@ def _losses(study: "Study") -> Table:
     return lay_out("Losses", rows, notes)
 
 
-def _uncertainty(loss: Spread) -> dict[str, str]:
-    if loss.std is None or loss.interval is None:
-        return {}
-    if loss.std <= 1e-12 * abs(loss.mean):  # shuffling changes the last digits of a sum
-        return {"95% CI": "±0", "std": "0"}
+def _uncertainty(loss: Spread) -> dict[str, str | None]:
+    if loss.interval is None or not loss.varies:
+        return {"95% CI": None, "std": None}
     return {"95% CI": f"±{loss.interval[1] - loss.mean:.2g}", "std": f"{loss.std:.2g}"}
 
 

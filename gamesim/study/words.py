@@ -12,17 +12,22 @@ _MOST_REMARKS = 20
 
 
 def overview(study: "Study") -> list[str]:
-    results, seeds = study.results, study.plan.seeds
+    results = study.results
     rounds, packs = [result.rounds for result in results], [result.packs for result in results]
     facts = [_count(rounds, "round") + ("" if packs == rounds else f" in {_count(packs, 'pack')}")]
     if any(experts := [len(result.expert_losses) for result in results]):
         facts.append(_count(experts, "expert"))
     games = dict.fromkeys(_game(repeats.first.game) for repeats in study.repeats)
     facts.append(next(iter(games)) if len(games) == 1 else f"{len(games)} games")
-    facts.append(f"seed {seeds[0]}" if len(seeds) == 1 else f"{len(seeds):,} seeds from {seeds[0]}")
+    facts.append(seeds(study))
     who = f"{study.labels[0]}: " if study.swept and len(study.labels) == 1 else ""
     description = " ".join((study.scenario.description or "").split())
     return [*filter(None, [description]), f"{who}{'; '.join(facts)}."]
+
+
+def seeds(study: "Study") -> str:
+    first, count = study.plan.seeds[0], len(study.plan.seeds)
+    return f"seed {first}" if count == 1 else f"{count:,} seeds from {first}"
 
 
 def data_remarks(study: "Study") -> list[str]:

@@ -8,15 +8,21 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Generator, Mapping, Sequence
+from dataclasses import dataclass, field
 from importlib.metadata import version
+from typing import Any
 
 from gamesim.errors import GamesimError, InputError
 from gamesim.scenario import Point
 from gamesim.study.records import Run
 from gamesim.study.runner import Runner, one_thread
 from gamesim.text import prints_aside
+
+
+@functools.cache
+def _version() -> str:
+    return version("gamesim")
 
 
 @dataclass(frozen=True)
@@ -29,15 +35,13 @@ class Batch:
     seeds: Sequence[int]
     with_predictions: bool
     hashes: Mapping[str, str]
-    version: str
+    version: str = field(default_factory=_version)
 
 
-class RunError(Exception):
-    """What stopped a run on a worker. Its `args` are the number of the point, the seed, and the `GamesimError`."""
-
-
-Finished = tuple[list[Run], bytes | None]
-"""A batch's runs and, if they include the first seed, its predictions as CSV."""
+Failure = tuple[int, int, type[GamesimError], tuple[Any, ...]]
+"""A point, a seed, and the class and arguments of the error there. Dask cannot carry every exception as it is."""
+Finished = tuple[list[Run], bytes | None, Failure | None]
+"""A batch's runs, and its predictions as CSV if they include the first seed, or else what stopped it."""
 _PLAYING = threading.Lock()
 """The threads of a Dask worker share its data and caches, so they take turns."""
 
@@ -70,8 +74,9 @@ def play_batch(pickled: bytes) -> Finished:
                 for seed in batch.seeds:
                     played.append(runner.run(batch.point, seed, with_predictions=batch.with_predictions))
         except GamesimError as error:
-            raise RunError(batch.point.number, batch.seeds[len(played)], error) from None
-    return [run for run, _ in played], played[0][1]
+            kind = InputError if isinstance(error, InputError) else type(error)
+            return [], None, (batch.point.number, batch.seeds[len(played)], kind, error.args)
+    return [run for run, _ in played], played[0][1], None
 
 
 def _check_same_inputs(batch: Batch, runner: Runner) -> None:
@@ -87,11 +92,6 @@ def _runner_of(study: str) -> Runner:
     return Runner()
 
 
-@functools.cache
-def _version() -> str:
-    return version("gamesim")
-
-
 def _end_with(parent: int) -> None:
     """Stop this worker if its parent is killed, and leave Ctrl-C to the parent."""
 
@@ -104,7 +104,7 @@ def _end_with(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def on_this_machine(batches: Sequence[Batch], jobs: int) -> Iterator[Finished]:
+def on_this_machine(batches: Sequence[Batch], jobs: int) -> Generator[Finished, None, None]:
     from concurrent.futures import BrokenExecutor
 
     from joblib import Parallel, delayed
@@ -123,7 +123,7 @@ def on_this_machine(batches: Sequence[Batch], jobs: int) -> Iterator[Finished]:
             arrivals.close()
 
 
-def on_cluster(batches: Sequence[Batch], address: str) -> Iterator[Finished]:
+def on_cluster(batches: Sequence[Batch], address: str) -> Generator[Finished, None, None]:
     try:
         import distributed
     except ImportError:
@@ -139,7 +139,5 @@ def on_cluster(batches: Sequence[Batch], address: str) -> Iterator[Finished]:
         for future in arrivals:
             try:
                 yield future.result()
-            except RunError:
-                raise
             except Exception as error:
                 raise GamesimError(f"the cluster could not finish: {type(error).__name__}: {error}") from None

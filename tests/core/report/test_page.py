@@ -3,6 +3,7 @@
 import base64
 import itertools
 from html.parser import HTMLParser
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -11,7 +12,7 @@ import pytest
 import gamesim
 from command_line import gamesim as command
 from gamesim.report import page, write_report
-from gamesim.text import printable
+from gamesim.text import printable, without_folders
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -185,10 +186,48 @@ def test_names_stay_text(tmp_path):
     for name in "sweep", "regret", "differences", "weights":
         assert shown <= set(saved.labels(name)), name
     files = {file.relative_to(tmp_path).as_posix() for file in tmp_path.rglob("*") if file.is_file()}
-    assert files == {"out/report.html", *(f"out/figures/{name}.svg" for name in saved.names)}
+    assert files - {"out/.gamesim/lock", "out/.gamesim/written"} == {
+        "out/report.html",
+        *(f"out/figures/{name}.svg" for name in saved.names),
+    }
 
 
 def test_long_names_leave_room_for_the_plots(tmp_path):
     names = [f"{'W' * 500}\n{number}" for number in range(8)]
     saved = report(tmp_path, forecasters=[{"type": "aa", "name": name} for name in names])
     assert [label[-1] for label in saved.labels("regret") if "…" in label] == list("01234567")
+
+
+def test_a_report_of_one_game_is_refused_with_what_to_do(tmp_path):
+    with pytest.raises(gamesim.InputError, match=r"not of Result.*plot_regret"):
+        write_report(gamesim.play("aa", [1], [[0, 1]]), tmp_path)
+
+
+def test_no_folder_of_this_machine_is_named(tmp_path):
+    home = tmp_path / "Quux, Inc. v1.2"
+    for year in "2023", "2024":
+        (home / year).mkdir(parents=True)
+        reality = table(home / year, ["1,.2,.9", "0,.4,.3", ",.5,.5"])
+    paths = [str(home / year / "data.csv") for year in ("2023", "2024")]
+    keys = {"description": f"From {tmp_path / 'raw data' / 'dump.csv'}.", "sweep": {"reality.path": paths}}
+    saved = report(
+        tmp_path / "out", reality=reality, forecasters=[{"type": "aa", "name": str(tmp_path / "m.pkl")}], **keys
+    )
+    for text in saved.text, *saved.figures.values():
+        assert not [word for word in ("Quux", "raw data", tmp_path.name, tmp_path.parent.name) if word in text]
+    endings = {str(Path(year, "data.csv")) for year in ("2023", "2024")}
+    assert endings <= set(saved.cells) & set(saved.labels("sweep"))
+    assert "From …/dump.csv." in saved.text
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ('File "/home/a b/c.py", line 3', 'File "…/c.py", line 3'),
+        (r"[C:\Program Files (x86)\a.csv, \\host\share\b.csv]", "[…/a.csv, …/b.csv]"),
+        ("path=/a/x.csv has 3/4 of file:///b/y.csv", "path=…/x.csv has 3/4 of …/y.csv"),
+        *((text, text) for text in ("(C/η) ln(1/q_n)", "https://example.org/a/b", "a / b / c", "data/2024/t.csv")),
+    ],
+)
+def test_absolute_paths_are_cut_and_nothing_else(text, shown):
+    assert without_folders(text) == shown

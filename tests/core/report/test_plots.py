@@ -212,3 +212,16 @@ def test_matplotlib_loads_only_for_a_plot_and_pyplot_never():
         "print('matplotlib' in sys.modules); result.plot_regret().svg(); print('matplotlib.pyplot' in sys.modules)"
     )
     assert check_output([sys.executable, "-c", code], text=True).split() == ["False", "False"]
+
+
+@pytest.mark.parametrize(
+    "name", ["GRADIENT_BOOSTED_MODEL_WEEKLY_{}", "W" * 55 + "{}", "the national grid's model {} " + "of load " * 9]
+)
+def test_the_legend_shows_whole_names_inside_the_figure(name):
+    names = [name.format(number).strip() for number in range(9)]
+    plot = play(experts=dict.fromkeys(names, TRUTH)).plot_weights()
+    plot.draw_without_rendering()
+    box = plot.legends[0].get_window_extent()
+    assert 0 <= box.x0 < box.x1 <= plot.bbox.x1
+    assert 0 <= box.y0 < box.y1 <= plot.axes[0].bbox.y0
+    assert [" ".join(text.split()) for text in legend(plot)] == names

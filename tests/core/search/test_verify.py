@@ -200,7 +200,7 @@ def test_an_earlier_counterexample_is_neither_lost_nor_left_in_place(tmp_path):
         verify(WeightedMean, out=tmp_path)
     saved = (tmp_path / "counterexample.yaml").read_text()
     verify(Sound, out=tmp_path)
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["earlier-1", "verification.json"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == [".gamesim", "earlier-1", "verification.json"]
     assert (tmp_path / "earlier-1" / "counterexample.yaml").read_text() == saved
 
 

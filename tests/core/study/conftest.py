@@ -78,4 +78,4 @@ def workshop(tmp_path):
 @pytest.fixture
 def no_report(monkeypatch):
     """Drawing takes seconds, and plays games again, which these tests count."""
-    monkeypatch.setattr("gamesim.report.write_report", lambda study, folder: None)
+    monkeypatch.setattr("gamesim.report.page.save_report", lambda study, folder: None)

@@ -55,7 +55,7 @@ def test_a_finished_study_is_not_played_again_and_still_has_its_moves(finished):
 
 
 def test_damaged_or_deleted_files_are_made_again(finished):
-    before = {file: content for file, content in contents(finished.out).items() if file.parent.name != ".progress"}
+    before = {file: content for file, content in contents(finished.out).items() if file.parent.name[0] != "."}
     next(finished.out.glob(".progress/runs-*")).write_text('[{"point": 0, "se')
     (finished.out / "predictions" / "point-2.csv").unlink()
     assert command(*finished.arguments).status == 0
@@ -149,7 +149,7 @@ def test_a_disk_that_fills_up_leaves_no_half_file_and_the_study_resumes(workshop
         ended = command(*workshop.arguments, "--out", workshop.out)
     assert ended.status == 2
     assert "point-1.csv: No space left on device" in ended.err
-    assert {file.name for file in contents(workshop.out)} == {"study.json", "scenario.yaml"}
+    assert {file.name for file in contents(workshop.out)} == {"study.json", "scenario.yaml", "written", "lock"}
     assert command(*workshop.arguments, "--out", workshop.out).status == 0
 
 

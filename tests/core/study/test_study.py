@@ -139,6 +139,29 @@ def test_a_study_that_could_not_finish_is_refused(more, words):
         gamesim.run({"forecasters": ["aa"]} | more)
 
 
+@pytest.mark.parametrize(
+    "more", [{"oracles": ["uniform"]}, {"repeat": 101}, {"forecasters": [{"type": "aa", "prior": [1]}]}]
+)
+def test_a_long_game_is_refused_before_its_packs_are_cut(more):
+    class Unwanted(gamesim.Scheduler):
+        def sizes(self, reality, rng):
+            raise AssertionError("the packs were cut")
+
+    scenario = {"reality": {"type": "iid", "rounds": 10**10, "experts": 3}, "packs": Unwanted(), "forecasters": ["aa"]}
+    with pytest.raises(gamesim.InputError, match=r"limit|3 experts"):
+        gamesim.run(scenario | more)
+
+
+def test_a_loss_that_no_seed_changes_has_no_interval():
+    reality = {"type": "recorded", "outcomes": [0.1, 0.7, 0.3] * 9, "advice": [[0.2, 0.9], [0.6, 0.1], [0.3, 0.4]] * 9}
+    scenario = {"reality": reality, "packs": 9, "shuffle": True, "repeat": 5}
+    losses = gamesim.run(scenario | {"forecasters": ["mean", "bold"]}).tables()[0]
+    steady, varying = (row[losses.columns.index("95% CI")] for row in losses.rows)
+    assert (steady, varying[0]) == ("", "±")
+    assert "same with every seed" in losses.notes[0]
+    assert "95% CI" not in gamesim.run(scenario | {"forecasters": ["mean"]}).tables()[0].columns
+
+
 def assert_still_holds(stored, current):
     """Everything in `stored` is in `current`, which may have more keys."""
     if isinstance(stored, dict):

@@ -184,6 +184,18 @@ def test_a_cluster_that_loses_a_worker_writes_the_same_files(workshop, alone, cl
     assert files(workshop.out) == alone
 
 
+def test_bad_input_on_a_cluster_is_an_input_error_with_its_place(cluster):
+    class Fussy(notebook_forecaster()):
+        def start(self, setup):
+            if os.getpid() != coordinator:
+                raise gamesim.InputError("is too low here.", ("level",))
+            return super().start(setup)
+
+    coordinator = os.getpid()
+    with pytest.raises(gamesim.InputError, match=r"^forecasters\.0\.level: is too low here\."):
+        gamesim.run(SMALL | {"forecasters": [Fussy()]}, cluster=cluster[0])
+
+
 def test_a_cluster_without_dask_names_the_package(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(gamesim.InputError, match=r'pip install "dask\[distributed\]"'):
