@@ -11,7 +11,7 @@ from gamesim.text import printable, prints_aside
 if TYPE_CHECKING:
     from gamesim.contracts.plugin import Plugin
     from gamesim.registry import Registry
-    from gamesim.testing import Outcome
+    from gamesim.testing import CheckResult
 
 _STYLES = {"passed": "green", "failed": "bold red", "skipped": "dim"}
 
@@ -31,12 +31,12 @@ def check_plugin(
     registry = load_registry(plugins)
     plugin = _find(name, registry)
     with prints_aside():
-        outcomes = testing.check_plugin(plugin.parse(_parameters(settings), registry) if settings else plugin, registry)
+        results = testing.check_plugin(plugin.parse(_parameters(settings), registry) if settings else plugin, registry)
     if as_json:
-        print_json({"kind": plugin.kind, "type": plugin.type, "checks": [vars(outcome) for outcome in outcomes]})
+        print_json({"kind": plugin.kind, "type": plugin.type, "checks": [vars(result) for result in results]})
     else:
-        _print(f"The {plugin.kind} {plugin.type!r}", outcomes)
-    if any(outcome.status == "failed" for outcome in outcomes):
+        _print(f"The {plugin.kind} {plugin.type!r}", results)
+    if any(result.status == "failed" for result in results):
         raise typer.Exit(1)
 
 
@@ -62,19 +62,19 @@ def _parameters(settings: list[str]) -> dict[str, Any]:
     return parameters
 
 
-def _print(title: str, outcomes: "list[Outcome]") -> None:
+def _print(title: str, results: "list[CheckResult]") -> None:
     from rich.table import Table
     from rich.text import Text
 
     terminal, grid = console(), Table.grid(padding=(0, 2))
-    for outcome in outcomes:
-        detail = "" if outcome.status == "failed" else printable(outcome.detail)
-        grid.add_row(Text(outcome.status, _STYLES[outcome.status]), Text(outcome.name), Text(detail))
+    for result in results:
+        detail = "" if result.status == "failed" else printable(result.detail)
+        grid.add_row(Text(result.status, _STYLES[result.status]), Text(result.name), Text(detail))
     terminal.print(grid)
-    for outcome in outcomes:
-        if outcome.status == "failed":
-            terminal.print(Text(f"\n{outcome.name}", _STYLES["failed"]))
-            terminal.print(printable(f"{outcome.detail}\nLikely fix: {outcome.fix}"), soft_wrap=True)
-    statuses = [outcome.status for outcome in outcomes]
+    for result in results:
+        if result.status == "failed":
+            terminal.print(Text(f"\n{result.name}", _STYLES["failed"]))
+            terminal.print(printable(f"{result.detail}\nLikely fix: {result.fix}"), soft_wrap=True)
+    statuses = [result.status for result in results]
     counts = ", ".join(f"{statuses.count(status)} {status}" for status in _STYLES if status in statuses)
     terminal.print(Text(printable(f"\n{title}: {counts}."), "bold"))

@@ -19,7 +19,7 @@ from gamesim.text import brief, printable, prints_aside, short_names
 
 if TYPE_CHECKING:
     from gamesim.registry import Registry
-    from gamesim.search import Verification
+    from gamesim.search.findings import Verification
     from gamesim.study.layout import Table
 
 
@@ -33,7 +33,7 @@ def verify(
 ) -> None:
     """Play a scenario, then search for a game that breaks each of its guarantees and claims."""
     from gamesim.cli.display import progress_bar
-    from gamesim.search import verify_plan
+    from gamesim.search.verifying import verify_plan
 
     plan = load_plan(scenario, settings, plugins)
     with progress_bar(plan.name) as progress, prints_aside():
@@ -72,14 +72,14 @@ def _table(verification: "Verification") -> "Table":
 
     names = short_names([*dict.fromkeys(key for one in verification.results for key in one.settings if key != "seed")])
     rows, notes = [], []
-    for inquiry in verification.results:
+    for result in verification.results:
         point: Row = {
-            ("setting", name): brief(inquiry.settings[key]) if key in inquiry.settings else "any"
+            ("setting", name): brief(result.settings[key]) if key in result.settings else "any"
             for key, name in names.items()
         }
-        for finding in inquiry.findings:
+        for finding in result.findings:
             cells: Row = {
-                ("", "forecaster"): inquiry.forecaster,
+                ("", "forecaster"): result.forecaster,
                 ("", "guarantee"): finding.name,
                 ("", "status"): "not broken" if finding.status == "holds" else finding.status,
                 ("number", "games"): f"{finding.games:,}",
@@ -87,6 +87,6 @@ def _table(verification: "Verification") -> "Table":
                 ("", "by"): finding.used_by,
             }
             rows.append((point | cells, finding.reason))
-    if silent := dict.fromkeys(inquiry.forecaster for inquiry in verification.results if not inquiry.findings):
+    if silent := dict.fromkeys(result.forecaster for result in verification.results if not result.findings):
         notes.append(f"No guarantee is declared by: {', '.join(silent)}. State your own under `claims`.")
     return lay_out_verdicts(f"{verification.name}: {verification.games:,} games tried", rows, notes)

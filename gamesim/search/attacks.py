@@ -11,7 +11,7 @@ from gamesim.arrays import IntArray
 from gamesim.contracts.source import Source
 from gamesim.errors import InputError
 from gamesim.search.case import Case
-from gamesim.search.referee import Referee, Target
+from gamesim.search.target import Target
 
 PACKS = 100
 """The length of most games, at an effort of 1."""
@@ -23,25 +23,24 @@ MOST_VALUES = 250_000
 """Roughly how many numbers one game may hold."""
 
 
-def attack(referee: Referee, expert_counts: list[int], effort: float) -> None:
-    target, rng = referee.target, np.random.default_rng(referee.target.seed)
+def attack(target: Target, expert_counts: list[int], effort: float) -> None:
+    rng, sources = np.random.default_rng(target.seed), target.registry.plugins("source").values()
     plans = list(_plans(target, expert_counts, effort))
     stride = min(math.ceil(ALL_PLANS / effort), len(plans))
-    attacks = [(plugin, parameters) for plugin in referee.sources() for parameters in plugin.attacks]
+    attacks = [(plugin, parameters) for plugin in sources for parameters in plugin.attacks]
     for number, (plugin, parameters) in enumerate(attacks):
         for experts, sizes, delay in plans[number % stride :: stride]:
             rounds = int(sizes.sum())
             try:
-                source = plugin.parse(_sized(plugin, parameters, rounds, experts, target.attributes), referee.registry)
+                source = _sized(plugin, parameters, target, rounds, experts)
             except InputError:
                 continue
             packs = None if len(sizes) == rounds else sizes  # single rounds suit a source of any length
-            result = referee.play(source, packs, delay, plugin.type)
-            referee.take(result, delay, plugin.type, {"reality": source, "packs": packs, "delay": delay or None})
+            result = target.play(source, packs, delay, plugin.type)
+            target.record(result, delay, plugin.type, {"reality": source, "packs": packs, "delay": delay or None})
             if result and result.expert_losses and target.sleepers and experts == expert_counts[0]:
                 case = _with_sleepers(Case.played(result.transcript, delay), rng)
-                if verdict := referee.judge(case, plugin.type):
-                    referee.count(verdict, plugin.type)
+                target.finding.count(target.try_case(case, plugin.type), plugin.type)
 
 
 def _with_sleepers(case: Case, rng: np.random.Generator) -> Case:
@@ -69,13 +68,9 @@ def _plans(target: Target, expert_counts: list[int], effort: float) -> Iterator[
         yield experts, target.fitted(sizes, experts, min(effort, 20) * MOST_VALUES), delay
 
 
-def _sized(
-    plugin: type[Source], parameters: Mapping[str, Any], rounds: int, experts: int, attributes: int
-) -> dict[str, Any]:
+def _sized(plugin: type[Source], parameters: Mapping[str, Any], target: Target, rounds: int, experts: int) -> Source:
     given = parameters.get("experts")
-    sizes = {
-        "rounds": rounds,
-        "experts": {**given, "count": experts} if isinstance(given, Mapping) else experts,
-        "attributes": attributes,
-    }
-    return {**parameters, **{key: size for key, size in sizes.items() if key in plugin.model_fields}}
+    advisers = {**given, "count": experts} if isinstance(given, Mapping) else experts
+    sizes = {"rounds": rounds, "experts": advisers, "attributes": target.attributes}
+    taken = {key: size for key, size in sizes.items() if key in plugin.model_fields}
+    return plugin.parse({**parameters, **taken}, target.registry)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from gamesim.arrays import IntArray
 from gamesim.contracts.rounds import Stretch
 
 
@@ -23,11 +24,11 @@ class Case(Stretch):
         return int(self.advice.shape[1])
 
     @property
-    def bulk(self) -> tuple[int, ...]:
+    def size(self) -> tuple[int, ...]:
         """Of two counterexamples, the one with less of this is the easier to read."""
         return len(self) * (1 + self.experts), len(self.sizes), self.delay
 
-    def pack_numbers(self) -> NDArray[np.int64]:
+    def pack_numbers(self) -> IntArray:
         """The pack of each round, counted from 0."""
         return np.repeat(np.arange(len(self.sizes)), self.sizes)
 

@@ -1,7 +1,9 @@
 """What a search leaves behind."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal
+
+import numpy as np
 
 from gamesim.guarantees.base import Verdict
 
@@ -22,7 +24,7 @@ class Counterexample:
         return {"found_by": self.found_by, **broken, "scenario": self.scenario}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Finding:
     """How one guarantee stood up to the search. `holds` means only that no game broke it."""
 
@@ -40,6 +42,15 @@ class Finding:
     """Why it is not applicable."""
     counterexample: Counterexample | None = None
 
+    def count(self, verdict: Verdict | None, finder: str) -> None:
+        """Take in one more game. `verdict` is None if the guarantee did not apply in it."""
+        if not verdict:
+            return
+        self.games, self.used = self.games + 1, self.used or 0.0
+        self.slack = float(np.fmin.reduce(np.array([np.inf, self.slack, verdict.slack], dtype=float)))
+        if verdict.used is not None and verdict.used > self.used + 1e-9:
+            self.used, self.used_by = verdict.used, finder
+
     def summary(self) -> dict[str, Any]:
         known = {key: value for key, value in vars(self).items() if value is not None or key == "slack"}
         if found := self.counterexample:
@@ -48,16 +59,12 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Inquiry:
+class ForecasterFindings:
     """The findings about one forecaster, at one point of a sweep."""
 
     forecaster: str
     findings: list[Finding]
-    settings: dict[str, Any] = field(default_factory=dict)
-
-    @property
-    def violated(self) -> bool:
-        return any(finding.status == "violated" for finding in self.findings)
+    settings: dict[str, Any]
 
     def summary(self) -> dict[str, Any]:
         guarantees = [finding.summary() for finding in self.findings]
@@ -69,15 +76,15 @@ class Verification:
     """What `gamesim.verify` returns."""
 
     name: str
-    results: list[Inquiry]
+    results: list[ForecasterFindings]
 
     @property
     def findings(self) -> list[Finding]:
-        return [finding for inquiry in self.results for finding in inquiry.findings]
+        return [finding for result in self.results for finding in result.findings]
 
     @property
     def violated(self) -> bool:
-        return any(inquiry.violated for inquiry in self.results)
+        return bool(self.counterexamples)
 
     @property
     def games(self) -> int:
@@ -89,7 +96,7 @@ class Verification:
 
     def summary(self) -> dict[str, Any]:
         """What `--json` prints."""
-        results = [inquiry.summary() for inquiry in self.results]
+        results = [result.summary() for result in self.results]
         return {"format": 1, "violated": self.violated, "games": self.games, "note": CAVEAT, "results": results}
 
     def __repr__(self) -> str:

@@ -26,8 +26,9 @@ def counterexample_name(position: int) -> str:
 
 
 def rerun_command(path: Path, registry: Registry) -> str:
-    plugins = [part for extra in registry.extras if not isinstance(extra, type) for part in ("--plugin", str(extra))]
-    return shlex.join(["gamesim", "run", str(path), *plugins])
+    """Paths are written with /, which every system's shell takes without quotes."""
+    files = [Path(extra).as_posix() for extra in registry.extras if not isinstance(extra, type)]
+    return shlex.join(["gamesim", "run", path.as_posix(), *(part for file in files for part in ("--plugin", file))])
 
 
 def save(verification: Verification, folder: Path, registry: Registry) -> None:

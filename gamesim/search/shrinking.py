@@ -8,9 +8,9 @@ import numpy as np
 
 from gamesim.arrays import Array, IntArray
 from gamesim.contracts.source import finite_part
-from gamesim.contracts.spaces import OutcomeSpace, PredictionSpace
+from gamesim.contracts.spaces import PredictionSpace
 from gamesim.search.case import Case
-from gamesim.search.referee import Referee
+from gamesim.search.target import Target, Violation
 
 GAMES = 1000
 """The most games that shrinking plays, at an effort of 1 or less."""
@@ -18,9 +18,9 @@ VALUES = 3 * 10**7
 """And the most numbers that those games hold in all."""
 
 
-def shrink(referee: Referee, effort: float) -> None:
+def shrink(target: Target, violation: Violation, effort: float) -> None:
     """Try smaller and plainer games, and start again from each that still breaks the guarantee."""
-    shrinker, game = _Shrinker(referee, max(effort, 1)), referee.target.game
+    shrinker, game = _Shrinker(target, violation, max(effort, 1)), target.game
     before = None
     while before is not shrinker.case:
         before = shrinker.case
@@ -35,15 +35,14 @@ def shrink(referee: Referee, effort: float) -> None:
 
 
 class _Shrinker:
-    def __init__(self, referee: Referee, effort: float) -> None:
-        assert referee.breach
-        self.referee, self.case, self.finder = referee, referee.breach.case, referee.breach.found_by
+    def __init__(self, target: Target, violation: Violation, effort: float) -> None:
+        self.target, self.case, self.finder = target, violation.case, violation.found_by
         self.games_left, self.values_left = GAMES * effort, VALUES * effort
 
     def accepts(self, case: Case) -> bool:
         self.games_left -= 1
-        self.values_left -= case.bulk[0]
-        verdict = self.referee.judge(case, self.finder)
+        self.values_left -= case.size[0]
+        verdict = self.target.try_case(case, self.finder)
         if broken := bool(verdict and verdict.status == "violated"):
             self.case = case
         return broken
@@ -72,7 +71,7 @@ class _Shrinker:
                 return
 
 
-def _roundings(values: Array, space: OutcomeSpace | PredictionSpace) -> Iterator[Array]:
+def _roundings(values: Array, space: PredictionSpace) -> Iterator[Array]:
     window = finite_part(space)
     for steps in 1, 2, 10, 100, 10_000:
         yield window.from_probability(np.round(window.to_probability(values) * steps) / steps)

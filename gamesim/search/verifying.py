@@ -1,28 +1,35 @@
 """From a scenario to the guarantees that it puts at stake, each of which gets a search."""
 
+import itertools
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from gamesim.contracts.forecaster import Forecaster, Setup
-from gamesim.contracts.game import Game
-from gamesim.contracts.source import numbered
+from gamesim.contracts.source import Data, finite_part
 from gamesim.errors import InputError
 from gamesim.files import output_folder
 from gamesim.guarantees.base import listed
 from gamesim.registry import Extras, Registry
 from gamesim.scenario import Plan, Scenario, load
 from gamesim.search import saving
-from gamesim.search.findings import Inquiry, Verification
-from gamesim.search.hunt import LARGEST_PACK, hunt, target_of
-from gamesim.search.referee import Referee, Target
+from gamesim.search.attacks import attack
+from gamesim.search.climbing import climb
+from gamesim.search.counterexample import counterexample
+from gamesim.search.findings import Finding, ForecasterFindings, Verification
+from gamesim.search.shrinking import shrink
+from gamesim.search.target import Target
 from gamesim.study.runner import Runner, one_thread
 
 FULL_SEARCHES = 8
 """More guarantees than this share the effort of this many, so that a sweep is answered in about the same time."""
-QUICK_EFFORT = 0.15
 _GAME_KEYS = ("reality", "packs", "delay", "shuffle", "experts")
+
+_Group = tuple[str, dict[str, Any], list[Target]]
+"""A forecaster's label, the settings common to the points of a sweep that give it the same targets, and those."""
 
 
 def verify(
@@ -41,30 +48,29 @@ def verify(
     return verify_plan(load(scenario, settings, Registry.including(plugins)), out=out, effort=effort)
 
 
-def quick_search(
-    forecaster: Forecaster,
-    game: Game,
-    *,
-    experts: int = 2,
-    attributes: int = 0,
-    seed: int = 0,
-    registry: Registry | None = None,
-) -> Inquiry:
-    """A short search against each guarantee that the forecaster declares in this game, with no scenario."""
-    names = numbered("expert", experts), numbered("attribute", attributes)
-    setup = Setup(game, *names, largest_pack=forecaster.pack_limit() or 8)
-    targets = [target_of(forecaster, guarantee, setup, seed) for guarantee in listed(forecaster.guarantees(setup))]
-    referees = [Referee(target, registry or Registry.installed()) for target in targets]
-    return Inquiry(forecaster.label, [hunt(referee, QUICK_EFFORT) for referee in referees])
+def search(target: Target, effort: float) -> Finding:
+    """Every step of the search for one guarantee."""
+    finding = target.finding
+    if finding.reason is None and (counts := _expert_counts(target)):
+        attack(target, counts, effort)
+        climb(target, counts, effort)
+        if target.smallest:
+            shrink(target, target.smallest, effort)
+    if not finding.games:
+        return replace(finding, reason=finding.reason or "it applied in none of the games that the search could make")
+    found = counterexample(target)
+    return replace(finding, status="violated" if found else "holds", counterexample=found)
 
 
-@dataclass
-class _Suspect:
-    """A forecaster, with the settings common to all the points of a sweep that put the same bounds at stake."""
+def _expert_counts(target: Target) -> list[int]:
+    """Two experts, the scenario's number, and several. A forecaster with a prior accepts only its own number."""
 
-    label: str
-    settings: dict[str, Any]
-    referees: list[Referee] = field(default_factory=list)
+    def accepts(count: int) -> bool:
+        space, outcome = target.game.prediction_space, finite_part(target.game.outcome_space).high
+        data = Data([outcome], np.full((1, count, *space.shape), space.centre), np.ones((1, target.attributes)))
+        return target.play(data, None, 0, f"{count} experts who agree") is not None
+
+    return list(filter(accepts, sorted({2, target.experts, max(target.experts, 8)}) if target.experts else [0]))
 
 
 def verify_plan(
@@ -85,55 +91,51 @@ def verify_plan(
         saving.require_writable(folder)
     report = progress or (lambda done, total: None)
     with one_thread():
-        suspects = _play_scenario(plan, runner, report)
-        total = sum(len(suspect.referees) for suspect in suspects)
-        inquiries, done = [], 0
-        for suspect in suspects:
-            findings = [hunt(referee, effort * min(1, FULL_SEARCHES / total)) for referee in suspect.referees]
-            inquiries.append(Inquiry(suspect.label, findings, suspect.settings | {"seed": plan.seeds[0]}))
+        groups = _play_scenario(plan, runner, report)
+        total = sum(len(targets) for _, _, targets in groups)
+        results, done = [], 0
+        for label, settings, targets in groups:
+            findings = [search(target, effort * min(1, FULL_SEARCHES / total)) for target in targets]
+            results.append(ForecasterFindings(label, findings, settings | {"seed": plan.seeds[0]}))
             report(done := done + len(findings), total)
-    verification = Verification(plan.name, inquiries)
+    verification = Verification(plan.name, results)
     if folder:
         saving.save(verification, folder, plan.registry)
     return verification
 
 
-def _play_scenario(plan: Plan, runner: Runner, report: Callable[[int, int], None]) -> list[_Suspect]:
-    suspects: dict[str, _Suspect] = {}
+def _play_scenario(plan: Plan, runner: Runner, report: Callable[[int, int], None]) -> list[_Group]:
+    groups: dict[str, _Group] = {}
     done, total = 0, len(plan.seeds) * sum(len(point.scenario.forecasters) for point in plan.points)
     for point in plan.points:
-        scenario, delay = point.scenario, _fixed_delay(point.scenario)
-        for forecaster in scenario.forecasters:
-            suspect = None
-            for seed in plan.seeds:
-                with plan.located(point.settings):
-                    arena = runner.seeded(point, seed)
-                    result = arena.play(forecaster, keep=False, claims=scenario.claims)
-                if suspect is None:
-                    targets = list(_targets(scenario, forecaster, arena.setup, sleepers=result.missing > 0))
-                    referees = [Referee(target, plan.registry) for target in targets]
-                    fresh = _Suspect(forecaster.label, point.settings, referees)
-                    suspect = suspects.setdefault(repr((forecaster, targets)), fresh)
-                    suspect.settings = {k: v for k, v in suspect.settings.items() if point.settings[k] == v}
-                keys = {key: getattr(scenario, key) or None for key in _GAME_KEYS} | {"seed": seed}
-                for referee in suspect.referees:
-                    referee.take(result, delay, "the scenario", keys)
-                report(done := done + 1, total)
-    return list(suspects.values())
+        scenario = point.scenario
+        for forecaster, seed in itertools.product(scenario.forecasters, plan.seeds):
+            with plan.located(point.settings):
+                arena = runner.seeded(point, seed)
+                result = arena.play(forecaster, keep=False, claims=scenario.claims)
+            if seed == plan.seeds[0]:
+                targets = list(_targets(scenario, forecaster, arena.setup, plan.registry, sleepers=result.missing > 0))
+                key = repr((forecaster, [vars(target) for target in targets]))
+                label, settings, targets = groups.get(key, (forecaster.label, point.settings, targets))
+                groups[key] = label, {k: v for k, v in settings.items() if point.settings[k] == v}, targets
+            keys = {key: getattr(scenario, key) or None for key in _GAME_KEYS} | {"seed": seed}
+            for target in targets:
+                target.record(result, _fixed_delay(scenario), "the scenario", keys)
+            report(done := done + 1, total)
+    return list(groups.values())
 
 
-def _targets(scenario: Scenario, forecaster: Forecaster, setup: Setup, *, sleepers: bool) -> Iterator[Target]:
+def _targets(
+    scenario: Scenario, forecaster: Forecaster, setup: Setup, registry: Registry, *, sleepers: bool
+) -> Iterator[Target]:
     for guarantee in listed(forecaster.guarantees(setup)):
-        yield target_of(forecaster, guarantee, setup, scenario.seed)
+        yield Target(forecaster, guarantee, setup, scenario.seed, registry)
     for claim in scenario.claims:
         # A claim states no conditions, so it is taken to be about games like the scenario's own.
-        yield replace(
-            target_of(forecaster, claim.guarantee(setup), setup, scenario.seed),
-            claims=(claim,),
-            largest_pack=min(setup.largest_pack or 1, LARGEST_PACK),
-            longest_delay=_fixed_delay(scenario),
-            sleepers=sleepers,
-        )
+        guarantee = replace(claim.guarantee(setup), pack_limit=setup.largest_pack or 1, allows_sleepers=sleepers)
+        target = Target(forecaster, guarantee, setup, scenario.seed, registry)
+        target.claims, target.longest_delay = [claim], _fixed_delay(scenario)
+        yield target
 
 
 def _fixed_delay(scenario: Scenario) -> int:

@@ -7,6 +7,6 @@ def test_conforms(check):
 ```
 """
 
-from gamesim.testing.running import Check, Outcome, check_plugin, checks_for
+from gamesim.testing.running import Check, CheckResult, check_plugin, checks_for
 
-__all__ = ["Check", "Outcome", "check_plugin", "checks_for"]
+__all__ = ["Check", "CheckResult", "check_plugin", "checks_for"]

@@ -6,28 +6,30 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from gamesim.arrays import Array
-from gamesim.contracts.forecaster import Needs
-from gamesim.contracts.rounds import Pack, Stretch
-from gamesim.guarantees.base import Verdict
-from gamesim.live.game import Live
-from gamesim.search import quick_search
+from gamesim import Array, Live, Needs, Pack, Setup, Stretch, Verdict, listed, numbered
+from gamesim.search.target import Target
+from gamesim.search.verifying import search
 from gamesim.testing import trials
 from gamesim.testing.samples import changed
 from gamesim.testing.suite import (
     COPY_FIRST,
     TOLERANCE,
     USE_THE_SEED,
-    BreachError,
+    FailedError,
     InapplicableError,
+    Requirement,
     Suite,
     require,
     require_same,
     require_unchanged,
 )
-from gamesim.testing.trials import Trial, every_trial, some_trials
+from gamesim.testing.trials import Trial, made_by
 
 suite = Suite()
+SEARCH_EFFORT = 0.15
+ZERO_LOG_N = "With one expert, ln N and N − 1 are 0. Do not divide by them."
+ZERO_VARIANCE = "When experts agree, regrets and variances are 0. Use the prior where you would divide by them."
+ZERO_LOSS = "An expert's total loss may be 0. Do not divide by it or take its logarithm."
 IN_LOGARITHMS = "Keep weights as logarithms, as `gamesim.log_weights` does. A loss may be huge, or infinite."
 MATCH_THE_THEOREM = (
     "Compare the rule and the bound with the theorem, and state its conditions with `pack_limit`, `allows_late`, "
@@ -35,7 +37,7 @@ MATCH_THE_THEOREM = (
 )
 
 
-@suite.check("inputs-unchanged", trials.plain_trials, COPY_FIRST, basic=True)
+@suite.check("inputs-unchanged", made_by(list), COPY_FIRST, basic=True)
 def _inputs_unchanged(trial: Trial) -> None:
     """It does not write to the arrays that it is given."""
 
@@ -53,7 +55,7 @@ def _inputs_unchanged(trial: Trial) -> None:
 
 @suite.check(
     "valid-predictions",
-    every_trial,
+    made_by(trials.every_order),
     "Return one point of `setup.game.prediction_space` for each round of the pack. If it cannot play such a game, "
     "say so in `needs`, or raise `InputError` in `start`. To check it with other parameters, give it `examples`.",
     basic=True,
@@ -64,7 +66,7 @@ def _stays_valid(trial: Trial) -> None:
     require(np.isfinite(list(weights.values())).all(), f"Its weights ended as {weights}.")
 
 
-@suite.check("same-seed", some_trials, USE_THE_SEED.format(rng="`setup.rng`"))
+@suite.check("same-seed", made_by(trials.some_orders), USE_THE_SEED.format(rng="`setup.rng`"))
 def _same_seed(trial: Trial) -> None:
     """The same seed gives the same predictions."""
     require_same(trial.predictions(), trial.predictions(), "The predictions of two games with one seed")
@@ -72,7 +74,7 @@ def _same_seed(trial: Trial) -> None:
 
 @suite.check(
     "no-peeking",
-    some_trials,
+    made_by(trials.some_orders),
     "`replay` and `replay_late` hold outcomes that the forecaster may not know yet. Predict each pack from earlier "
     "packs only: a cumulative sum has to stop before the pack's first round.",
 )
@@ -95,7 +97,7 @@ def _no_peeking(trial: Trial) -> None:
 
 @suite.check(
     "replay-equals-stepping",
-    some_trials,
+    made_by(trials.some_orders),
     "`replay` and `replay_late` must start from the learner's state, and leave it as `observe` would have.",
 )
 def _replay_equals_stepping(trial: Trial) -> None:
@@ -108,7 +110,7 @@ def _replay_equals_stepping(trial: Trial) -> None:
 
 @suite.check(
     "expert-order",
-    some_trials,
+    made_by(trials.some_orders),
     "Treat every column of the advice alike. `argmin` and `argmax` give a tie to the first: share it instead.",
 )
 def _expert_order(trial: Trial) -> None:
@@ -126,47 +128,19 @@ def _expert_order(trial: Trial) -> None:
     require_same(before, reversed_.predictions(), "With the experts in reverse order, the predictions", TOLERANCE)
 
 
-@suite.check("one-expert", trials.with_one_expert, "With one expert, ln N and N − 1 are 0. Do not divide by them.")
-def _one_expert(trial: Trial) -> None:
-    """It stays finite with one expert."""
-    _stays_valid(trial)
-
-
-@suite.check(
-    "equal-experts",
-    trials.with_equal_experts,
-    "When experts agree, regrets and variances are 0. Fall back on the prior where you would divide by them.",
-)
-def _equal_experts(trial: Trial) -> None:
-    """It stays finite with equal experts."""
-    _stays_valid(trial)
-
-
-@suite.check(
-    "perfect-expert",
-    trials.with_perfect_expert,
-    "An expert's total loss may be 0. Do not divide by it or take its logarithm.",
-)
-def _perfect_expert(trial: Trial) -> None:
-    """It stays finite with a perfect expert."""
-    _stays_valid(trial)
-
-
-@suite.check("huge-losses", trials.with_huge_losses, IN_LOGARITHMS)
-def _huge_losses(trial: Trial) -> None:
-    """It stays finite with huge, infinite and tiny losses."""
-    _stays_valid(trial)
-
-
-@suite.check("long-run", trials.with_long_run, IN_LOGARITHMS)
-def _long_run(trial: Trial) -> None:
-    """It stays finite in a long run of bad advice."""
-    _stays_valid(trial)
+for name, when, vary, fix in (
+    ("one-expert", "with one expert", trials.one_expert, ZERO_LOG_N),
+    ("equal-experts", "with equal experts", trials.equal_experts, ZERO_VARIANCE),
+    ("perfect-expert", "with a perfect expert", trials.perfect_expert, ZERO_LOSS),
+    ("huge-losses", "with huge, infinite and tiny losses", trials.huge_losses, IN_LOGARITHMS),
+    ("long-run", "in a long run of bad advice", trials.long_run, IN_LOGARITHMS),
+):
+    suite.append(Requirement(name, f"It stays finite {when}.", made_by(vary), _stays_valid, fix))
 
 
 @suite.check(
     "save-and-load",
-    some_trials,
+    made_by(trials.some_orders),
     "Keep all state in the learner's attributes, as numbers, text, arrays, containers and objects that `start` makes. "
     "What a closure holds is not saved, and two attributes that share an array come back as two arrays.",
 )
@@ -196,24 +170,28 @@ def _live(trial: Trial, saves: tuple[int, ...]) -> tuple[Array, str]:
     return np.concatenate(predictions), str(live.guarantees)
 
 
-@suite.check("guarantees", trials.with_guarantees, MATCH_THE_THEOREM)
+@suite.check("guarantees", made_by(trials.with_guarantees), MATCH_THE_THEOREM)
 def _guarantees(trial: Trial) -> None:
     """The guarantees that it declares hold in the games of these checks."""
     for verdict in trial.play().guarantees:
         require(verdict.status != "violated", _falsehood(verdict))
 
 
-@suite.check("short-search", trials.to_search, f"{MATCH_THE_THEOREM} `gamesim verify --out DIR` saves such a game.")
+@suite.check(
+    "short-search", made_by(trials.to_search), f"{MATCH_THE_THEOREM} `gamesim verify --out DIR` saves such a game."
+)
 def _short_search(trial: Trial) -> None:
     """Its guarantees survive a short search for a counterexample."""
     forecaster = trial.forecaster
-    experts = len(trials.prior_of(forecaster)) or 2
-    attributes = trials.ATTRIBUTES if Needs.OBJECTS in forecaster.requirements() else 0
-    inquiry = quick_search(forecaster, trial.game, experts=experts, attributes=attributes, registry=trial.registry)
-    for finding in inquiry.findings:
+    experts = numbered("expert", len(trials.prior_of(forecaster)) or 2)
+    attributes = numbered("attribute", trials.ATTRIBUTES if Needs.OBJECTS in forecaster.requirements() else 0)
+    setup, games = Setup(trial.game, experts, attributes, largest_pack=forecaster.pack_limit() or 8), 0
+    for guarantee in listed(forecaster.guarantees(setup)):
+        finding = search(Target(forecaster, guarantee, setup, 0, trial.registry), SEARCH_EFFORT)
         if found := finding.counterexample:
-            raise BreachError(f"{found.scenario['description']}\n{_falsehood(found.verdict)}")
-    if not any(finding.games for finding in inquiry.findings):
+            raise FailedError(f"{found.scenario['description']}\n{_falsehood(found.verdict)}")
+        games += finding.games
+    if not games:
         raise InapplicableError("its guarantees applied to none of the games of the search")
 
 

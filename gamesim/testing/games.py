@@ -2,59 +2,38 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from gamesim.arrays import Array
-from gamesim.contracts.game import Game
-from gamesim.contracts.spaces import Classes, Interval
-from gamesim.registry import Registry
+from gamesim import Array, Classes, Game, Interval, Registry, generalised_prediction
 from gamesim.testing.samples import draw, forms_of, moved, title_of
 from gamesim.testing.suite import (
     COPY_FIRST,
     TOLERANCE,
-    BreachError,
+    FailedError,
     InapplicableError,
     Suite,
     require,
     require_same,
     require_unchanged,
 )
-from gamesim.weights import generalised_prediction
 
 ROUNDS, EXPERTS = 200, 3
 suite = Suite()
 
 
-@dataclass(frozen=True)
-class Moves:
-    game: Game
-    extreme: float
-    """The share of the moves that are at the ends of their spaces."""
-
-    def draw(self) -> tuple[Array, Array]:
-        """Advice and outcomes."""
+def _moves(game: Game, registry: Registry, extreme: float = 0.3) -> Iterator[tuple[str, Game, Array, Array]]:
+    """Advice and outcomes for each form of the game. The share `extreme` of them are at the ends of their spaces."""
+    for form in forms_of(game) + moved(game, 2.0, 7.0):
         rng = np.random.default_rng(0)
-        advice = draw(self.game.prediction_space, (ROUNDS, EXPERTS), rng, self.extreme)
-        return advice, draw(self.game.outcome_space, (ROUNDS,), rng, self.extreme)
-
-    def __str__(self) -> str:
-        return f"in the game {title_of(self.game)}"
+        advice = draw(form.prediction_space, (ROUNDS, EXPERTS), rng, extreme)
+        yield f"in the game {title_of(form)}", form, advice, draw(form.outcome_space, (ROUNDS,), rng, extreme)
 
 
-def inner_moves(game: Game, registry: Registry) -> Iterator[Moves]:
-    return (Moves(form, 0.0) for form in forms_of(game) + moved(game, 2.0, 7.0))
-
-
-def any_moves(game: Game, registry: Registry) -> Iterator[Moves]:
-    return (Moves(moves.game, 0.3) for moves in inner_moves(game, registry))
-
-
-@suite.check("inputs-unchanged", any_moves, COPY_FIRST, basic=True)
-def _inputs_unchanged(moves: Moves) -> None:
+@suite.check("inputs-unchanged", _moves, COPY_FIRST, basic=True)
+def _inputs_unchanged(game: Game, advice: Array, outcomes: Array) -> None:
     """It does not write to the arrays that it is given."""
-    game, (advice, outcomes) = moves.game, moves.draw()
 
     def use(predictions: Array, outcomes: Array, advice: Array, weights: Array) -> None:
         game.loss(predictions, outcomes)
@@ -69,18 +48,17 @@ def _inputs_unchanged(moves: Moves) -> None:
 
 @suite.check(
     "valid-losses",
-    any_moves,
+    _moves,
     "Work element by element, with NumPy's broadcasting: `np.where` for `if`, and `axis=-1` for sums over classes. "
     "A loss may be infinite but never NaN, as 0 · ln 0 is.",
     basic=True,
 )
-def _valid_losses(moves: Moves) -> None:
+def _valid_losses(game: Game, advice: Array, outcomes: Array) -> None:
     """Each prediction and outcome have one loss, alone or in an array, and it is never NaN."""
-    game, (advice, outcomes) = moves.game, moves.draw()
     losses = game.loss(advice, outcomes[:, None])
     require(np.shape(losses) == (ROUNDS, EXPERTS), f"{ROUNDS} × {EXPERTS} predictions gave {np.shape(losses)} losses.")
     for t, n in np.argwhere(~(losses > -np.inf)):
-        raise BreachError(f"The loss of the prediction {advice[t, n]} for the outcome {outcomes[t]} is {losses[t, n]}.")
+        raise FailedError(f"The loss of the prediction {advice[t, n]} for the outcome {outcomes[t]} is {losses[t, n]}.")
     alone = np.concatenate([game.loss(advice[t : t + 1, 0], outcomes[t : t + 1]) for t in range(ROUNDS)])
     require_same(losses[:, 0], alone, "The losses of all the rounds at once and of one at a time", TOLERANCE)
     losses = np.array(losses, dtype=np.float64)
@@ -90,13 +68,12 @@ def _valid_losses(moves: Moves) -> None:
 
 @suite.check(
     "substitution",
-    any_moves,
+    _moves,
     "Declare a lower `mixable_rate` or a higher `mixability_constant`. If you wrote `substitute`, it must normalise "
     "the weights and leave sleepers out: remove it to get a numerical one.",
 )
-def _substitution(moves: Moves) -> None:
+def _substitution(game: Game, advice: Array, outcomes: Array) -> None:
     """Its substitution gives valid predictions, with λ(γ, ω) ≤ C g(ω) wherever it declares a C."""
-    game, (advice, _) = moves.game, moves.draw()
     space, rng = game.outcome_space, np.random.default_rng(1)
     if not space.bounded:
         raise InapplicableError("its outcomes are not bounded")
@@ -112,22 +89,21 @@ def _substitution(moves: Moves) -> None:
         predictions = game.substitute(log_weights, advice, eta)
         require(np.shape(predictions) == advice[:, 0].shape, f"`substitute` gave the shape {np.shape(predictions)}.")
         for t in np.flatnonzero(~game.prediction_space.contains(predictions)):
-            raise BreachError(f"`substitute` made {predictions[t]} of the advice {advice[t].tolist()}.")
+            raise FailedError(f"`substitute` made {predictions[t]} of the advice {advice[t].tolist()}.")
         if (constant := game.mixability_constant(eta)) is None:
             continue
         losses = game.loss(predictions[:, None], outcomes[None])
         allowed = constant * generalised_prediction(game, log_weights, advice, outcomes, eta)
         for t, at in np.argwhere(~(losses <= allowed + TOLERANCE * (np.abs(allowed) + 1 / eta))):
-            raise BreachError(
+            raise FailedError(
                 f"At η = {eta:g} and C = {constant:g}, it made {predictions[t]} of the advice {advice[t].tolist()}. "
                 f"For the outcome {outcomes[at]:g} that loses {losses[t, at]:.12g}, and C g is {allowed[t, at]:.12g}."
             )
 
 
-@suite.check("convex", any_moves, "Remove `convex = True`: guarantees that rest on it would be false.")
-def _convex(moves: Moves) -> None:
+@suite.check("convex", _moves, "Remove `convex = True`: guarantees that rest on it would be false.")
+def _convex(game: Game, advice: Array, outcomes: Array) -> None:
     """A loss that is declared convex is convex."""
-    game, (advice, outcomes) = moves.game, moves.draw()
     if not game.convex:
         raise InapplicableError("it does not say that it is convex")
     require(not isinstance(game.prediction_space, Classes), "Its predictions are labels, which cannot be averaged.")
@@ -135,16 +111,19 @@ def _convex(moves: Moves) -> None:
     chord = (game.loss(first, outcomes) + game.loss(second, outcomes)) / 2
     middle = game.loss((first + second) / 2, outcomes)
     for t in np.flatnonzero(middle > chord + TOLERANCE * np.abs(chord)):
-        raise BreachError(
+        raise FailedError(
             f"For the outcome {outcomes[t]:g}, the predictions {first[t]} and {second[t]} lose {chord[t]:g} on "
             f"average, and their mean loses {middle[t]:g}."
         )
 
 
-@suite.check("gradient", inner_moves, "Differentiate in the prediction, or remove `gradient` to get a numerical one.")
-def _gradient(moves: Moves) -> None:
+@suite.check(
+    "gradient",
+    partial(_moves, extreme=0.0),
+    "Differentiate in the prediction, or remove `gradient` to get a numerical one.",
+)
+def _gradient(game: Game, advice: Array, outcomes: Array) -> None:
     """Its gradient is the slope of its loss."""
-    game, (advice, outcomes) = moves.game, moves.draw()
     if isinstance(game.prediction_space, Classes):
         raise InapplicableError("its predictions are labels")
     here, step = advice[:, 0], 1e-6 * (advice[:, 1] - advice[:, 0])
@@ -155,10 +134,9 @@ def _gradient(moves: Moves) -> None:
     require_same(1e6 * found, 1e6 * promised, "The slopes from `loss` and from `gradient`", 1e-4, "sample")
 
 
-@suite.check("spread", any_moves, "Return a larger `spread`, or remove it: regret bounds are multiplied by it.")
-def _spread(moves: Moves) -> None:
+@suite.check("spread", _moves, "Return a larger `spread`, or remove it: regret bounds are multiplied by it.")
+def _spread(game: Game, advice: Array, outcomes: Array) -> None:
     """No two losses in a round differ by more than its spread."""
-    game, (advice, outcomes) = moves.game, moves.draw()
     if math.isinf(game.spread()):
         raise InapplicableError("it declares no finite spread")
     found = {False: np.ptp(game.expert_losses(advice, outcomes), axis=1).max()}

@@ -7,7 +7,7 @@ from contextlib import contextmanager, redirect_stderr
 from typing import NoReturn
 from unittest import mock
 
-from gamesim.errors import InputError
+from gamesim import InputError
 
 
 class NeedsNetworkError(InputError):

@@ -8,13 +8,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from gamesim.arrays import Array
-from gamesim.contracts.game import Game
-from gamesim.contracts.plugin import Plugin
-from gamesim.contracts.source import finite_part
-from gamesim.contracts.spaces import Classes, PredictionSpace, Simplex
-from gamesim.errors import InputError
-from gamesim.registry import Registry
+from gamesim import Array, Classes, Game, InputError, Plugin, Registry, Simplex, finite_part
+from gamesim.contracts.spaces import PredictionSpace
 from gamesim.scenario.keys import as_mapping, plain
 from gamesim.text import brief
 
@@ -31,11 +26,11 @@ def examples_of(plugin: type[PluginT], registry: Registry) -> list[PluginT]:
 
 
 def games_for(plugin: Plugin, registry: Registry) -> list[Game]:
-    """The built-in games, and those that come with the plugin. A stranger's broken game is not its fault."""
+    """The built-in games, and those that come with the plugin. Another package's broken game is not its fault."""
     origins = {"gamesim", registry.origins.get(type(plugin))}
     games = []
     for kind in registry.plugins("game").values():
-        if issubclass(kind, Game) and registry.origins[kind] in origins:
+        if registry.origins[kind] in origins:
             with suppress(InputError):
                 games += [form for game in examples_of(kind, registry) for form in forms_of(game)]
     return sorted(games, key=lambda game: (not game.mixable_rate(), bool(game.prediction_space.shape)))

@@ -1,62 +1,66 @@
-"""What a check is made of: some cases, one thing to try on each, and the likely fix."""
+"""What a check is made of: some trials, one thing to try on each, and the likely fix."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
-from gamesim.arrays import Array
-from gamesim.registry import Registry
+from gamesim import Array, InputError, Registry
 
-CaseT = TypeVar("CaseT")
-Attempt = Callable[[CaseT], None]
+Trials = Callable[[Any, Registry], Iterable[tuple[Any, ...]]]
+"""Makes trials for a plugin. Each is the end of the sentence "That was ...", followed by a check's arguments."""
+Attempt = Callable[..., None]
 
 TOLERANCE = 1e-9
 """How far apart, for their size, two routes to one number may end. Rounding stays far below this in short games."""
+COPY_FIRST = "Arrays are shared with other players. Copy one before changing it: write `x = x - 1`, not `x -= 1`."
+USE_THE_SEED = "Draw random numbers only from {rng}, and keep no state on a class or in a module."
 
 
-class BreachError(Exception):
-    """The plugin broke the promise of a check."""
+class FailedError(Exception):
+    """The plugin does not meet a requirement."""
 
 
 class InapplicableError(Exception):
-    """A case can show nothing about this plugin."""
+    """A trial can show nothing about this plugin."""
 
 
 @dataclass(frozen=True)
-class Rule:
+class Requirement:
     name: str
-    cases: Callable[[Any, Registry], Iterable[Any]]
-    """Takes the plugin. The text of a case finishes the sentence "That was ..."."""
-    attempt: Attempt[Any]
+    promise: str
+    trials: Trials
+    attempt: Attempt
     fix: str
-    basic: bool
-    """Whether later checks mean nothing until this one passes. A plugin that refuses all its cases fails it."""
-
-    @property
-    def promise(self) -> str:
-        return self.attempt.__doc__ or ""
+    basic: bool = False
+    """Whether later checks mean nothing until this one passes. A plugin that refuses all its trials fails it."""
 
 
-class Suite(list[Rule]):
-    """The checks of one kind of plugin, in the order in which they run."""
+class Suite(list[Requirement]):
+    """What is checked of one kind of plugin, in order."""
 
-    def check(
-        self, name: str, cases: Callable[[Any, Registry], Iterable[CaseT]], fix: str, *, basic: bool = False
-    ) -> Callable[[Attempt[CaseT]], Attempt[CaseT]]:
+    def check(self, name: str, trials: Trials, fix: str, *, basic: bool = False) -> Callable[[Attempt], Attempt]:
         """Add the decorated function, whose docstring is the promise that it checks."""
 
-        def add(attempt: Attempt[CaseT]) -> Attempt[CaseT]:
-            self.append(Rule(name, cases, attempt, fix, basic))
+        def add(attempt: Attempt) -> Attempt:
+            self.append(Requirement(name, attempt.__doc__ or "", trials, attempt, fix, basic))
             return attempt
 
         return add
 
 
+def is_refused(action: Callable[[], object]) -> bool:
+    try:
+        action()
+    except Exception as error:  # a crash is no refusal: it is for a check to report
+        return isinstance(error, InputError)
+    return False
+
+
 def require(condition: object, otherwise: str) -> None:
     if not condition:
-        raise BreachError(otherwise)
+        raise FailedError(otherwise)
 
 
 def require_same(first: Array, second: Array, what: str, tolerance: float = 0.0, row: str = "round") -> None:
@@ -66,7 +70,7 @@ def require_same(first: Array, second: Array, what: str, tolerance: float = 0.0,
     apart = np.argwhere(~np.isclose(first, second, rtol=0, atol=tolerance * scale, equal_nan=True))
     if len(apart):
         at = tuple(apart[0])
-        raise BreachError(f"{what} differ in {row} {at[0] + 1}: {first[at]} and {second[at]}.")
+        raise FailedError(f"{what} differ in {row} {at[0] + 1}: {first[at]} and {second[at]}.")
 
 
 def require_unchanged(action: Callable[..., object], **arrays: Array) -> None:
@@ -79,7 +83,3 @@ def require_unchanged(action: Callable[..., object], **arrays: Array) -> None:
     finally:
         written = [name for name in arrays if arrays[name].tobytes() != copies[name].tobytes()]
         require(not written, f"It wrote to the {' and the '.join(written)} that it was given.")
-
-
-COPY_FIRST = "Arrays are shared with other players. Copy one before changing it: write `x = x - 1`, not `x -= 1`."
-USE_THE_SEED = "Draw random numbers only from {rng}, and keep no state on a class or in a module."

@@ -1,23 +1,15 @@
 """Short games for a forecaster to be checked on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from gamesim.arrays import Array, IntArray
-from gamesim.contracts.forecaster import Forecaster, Needs
-from gamesim.contracts.game import Game
-from gamesim.contracts.source import Data, numbered
-from gamesim.errors import InputError
-from gamesim.guarantees.base import listed
-from gamesim.loop.arena import Arena
+from gamesim import Arena, Array, Data, Forecaster, Game, IntArray, Needs, Registry, Result, listed, numbered
 from gamesim.loop.delay import Delay
-from gamesim.registry import Registry
-from gamesim.results import Result
 from gamesim.testing.samples import draw, games_for, moved, title_of
-from gamesim.testing.suite import InapplicableError
+from gamesim.testing.suite import InapplicableError, Trials, is_refused
 
 ROUNDS = 48
 LONG_RUN = 5_000
@@ -37,7 +29,7 @@ class Trial:
     objects: Array
     sizes: IntArray
     experts: tuple[str, ...]
-    twist: str = "packs of 1"
+    form: str = "packs of 1"
     delay: int = 0
     seed: int = 0
 
@@ -61,9 +53,6 @@ class Trial:
     def predictions(self, **options: Any) -> Array:
         return self.play(**options).predictions
 
-    def __str__(self) -> str:
-        return f"in the game {title_of(self.game)}, with {self.twist}"
-
 
 def prior_of(forecaster: Forecaster) -> list[float]:
     """Its weight for each expert, if it has been given such a `prior`."""
@@ -71,100 +60,96 @@ def prior_of(forecaster: Forecaster) -> list[float]:
     return list(prior) if isinstance(prior, list | tuple) else []
 
 
-def plain_trials(forecaster: Forecaster, registry: Registry) -> list[Trial]:
-    """A trial for each game that it accepts. If it accepts none, for all of them, so that its refusal is seen."""
-    trials = [Trial.random(forecaster, registry, game) for game in games_for(forecaster, registry)]
-    return [trial for trial in trials if _is_accepted(trial)] or trials
+def _refused(trial: Trial) -> bool:
+    return is_refused(lambda: trial.arena().check(trial.forecaster))
 
 
-def _is_accepted(trial: Trial) -> bool:
-    try:
-        trial.arena().check(trial.forecaster)
-    except Exception as error:  # a crash is no refusal: it is for the check to report
-        return not isinstance(error, InputError)
-    return True
+def made_by(vary: Callable[[list[Trial]], Iterable[Trial]]) -> Trials:
+    """`vary` gets a plain trial for each game that the forecaster accepts, or for all, so that its refusal is seen."""
+
+    def make(forecaster: Forecaster, registry: Registry) -> list[tuple[str, Trial]]:
+        plain = [Trial.random(forecaster, registry, game) for game in games_for(forecaster, registry)]
+        varied = vary([trial for trial in plain if not _refused(trial)] or plain)
+        return [(f"in the game {title_of(trial.game)}, with {trial.form}", trial) for trial in varied]
+
+    return make
 
 
-def twists_of(trial: Trial) -> list[Trial]:
+def _orders(trial: Trial) -> list[Trial]:
     """The same rounds in each order of moves that a forecaster has to cope with."""
     ends = np.minimum(np.resize(PACKS, ROUNDS), trial.forecaster.pack_limit() or ROUNDS).cumsum()
-    packed = replace(trial, sizes=np.diff(np.unique(ends.clip(max=ROUNDS)), prepend=0), twist="packs of several rounds")
+    packed = replace(trial, sizes=np.diff(np.unique(ends.clip(max=ROUNDS)), prepend=0), form="packs of several rounds")
     outcomes, advice = trial.outcomes.copy(), trial.advice.copy()
     outcomes[5::11] = np.nan
-    twists = [trial, packed, replace(packed, outcomes=outcomes, delay=3, twist="outcomes that come late or never")]
+    orders = [trial, packed, replace(packed, outcomes=outcomes, delay=3, form="outcomes that come late or never")]
     if Needs.ALL_AWAKE not in trial.forecaster.requirements():
         advice[:10, 0] = advice[3::4, -1] = advice[20] = np.nan
-        twists.append(replace(packed, advice=advice, twist="missing advice, and none at all in round 21"))
-    return twists
+        orders.append(replace(packed, advice=advice, form="missing advice, and none at all in round 21"))
+    return orders
 
 
-def every_trial(forecaster: Forecaster, registry: Registry) -> list[Trial]:
-    return [twisted for trial in plain_trials(forecaster, registry) for twisted in twists_of(trial)]
+def every_order(trials: list[Trial]) -> list[Trial]:
+    return [ordered for trial in trials for ordered in _orders(trial)]
 
 
-def some_trials(forecaster: Forecaster, registry: Registry) -> list[Trial]:
-    """Every twist of the first game, and the twists in turn for the others."""
-    first, *others = map(twists_of, plain_trials(forecaster, registry))
-    return [*first, *(twists[turn % len(twists)] for turn, twists in enumerate(others))]
+def some_orders(trials: list[Trial]) -> list[Trial]:
+    """Every order of moves in the first game, and the orders in turn for the others."""
+    first, *others = map(_orders, trials)
+    return [*first, *(orders[turn % len(orders)] for turn, orders in enumerate(others))]
 
 
-def with_one_expert(forecaster: Forecaster, registry: Registry) -> Iterator[Trial]:
-    for trial in plain_trials(forecaster, registry):
-        yield replace(trial, advice=trial.advice[:, :1], experts=trial.experts[:1], twist="one expert")
+def one_expert(trials: list[Trial]) -> list[Trial]:
+    return [replace(one, advice=one.advice[:, :1], experts=one.experts[:1], form="one expert") for one in trials]
 
 
-def with_equal_experts(forecaster: Forecaster, registry: Registry) -> Iterator[Trial]:
-    for trial in plain_trials(forecaster, registry):
-        yield replace(trial, advice=trial.advice[:, [0] * len(trial.experts)], twist="experts who always agree")
+def equal_experts(trials: list[Trial]) -> Iterator[Trial]:
+    for trial in trials:
+        yield replace(trial, advice=trial.advice[:, [0] * len(trial.experts)], form="experts who always agree")
 
 
-def with_perfect_expert(forecaster: Forecaster, registry: Registry) -> Iterator[Trial]:
-    for trial in plain_trials(forecaster, registry):
+def perfect_expert(trials: list[Trial]) -> Iterator[Trial]:
+    for trial in trials:
         advice = trial.advice.copy()
         advice[:, 0] = _by_loss(trial)[0]
-        yield replace(trial, advice=advice, twist="an expert who knows every outcome")
+        yield replace(trial, advice=advice, form="an expert who knows every outcome")
 
 
-def with_huge_losses(forecaster: Forecaster, registry: Registry) -> Iterator[Trial]:
-    for trial in plain_trials(forecaster, registry):
+def huge_losses(trials: list[Trial]) -> Iterator[Trial]:
+    for trial in trials:
         space = trial.game.prediction_space
         if space.bounded:
             advice = draw(space, trial.advice.shape[:2], np.random.default_rng(1), extreme=1.0)
-            yield replace(trial, advice=advice, twist="experts who are sure and often wrong")
+            yield replace(trial, advice=advice, form="experts who are sure and often wrong")
             for game in moved(trial.game, 1e9, 3e9) + moved(trial.game, 1e-6, 3e-6):
-                yield Trial.random(forecaster, registry, game)
+                yield Trial.random(trial.forecaster, trial.registry, game)
         else:
-            yield replace(trial, outcomes=1e9 * trial.outcomes, advice=1e9 * trial.advice, twist="values near 1e9")
+            yield replace(trial, outcomes=1e9 * trial.outcomes, advice=1e9 * trial.advice, form="values near 1e9")
 
 
-def with_long_run(forecaster: Forecaster, registry: Registry) -> Iterator[Trial]:
-    for short in plain_trials(forecaster, registry)[:1]:
-        trial = Trial.random(forecaster, registry, short.game, LONG_RUN)
-        best, worst = _by_loss(trial)
-        advice, turn = trial.advice.copy(), LONG_RUN * 3 // 4
-        advice[:turn] = worst[:turn, None]
-        advice[turn:, 0] = best[turn:]
-        yield replace(trial, advice=advice, twist=f"{turn:,} rounds of the worst advice, and then a perfect expert")
+def long_run(trials: list[Trial]) -> list[Trial]:
+    trial = Trial.random(trials[0].forecaster, trials[0].registry, trials[0].game, LONG_RUN)
+    best, worst = _by_loss(trial)
+    advice, turn = trial.advice.copy(), LONG_RUN * 3 // 4
+    advice[:turn] = worst[:turn, None]
+    advice[turn:, 0] = best[turn:]
+    return [replace(trial, advice=advice, form=f"{turn:,} rounds of the worst advice, and then a perfect expert")]
 
 
-def with_guarantees(forecaster: Forecaster, registry: Registry) -> list[Trial]:
-    trials = [*every_trial(forecaster, registry), *with_huge_losses(forecaster, registry)]
-    return _claiming([*trials, *with_long_run(forecaster, registry)])
+def with_guarantees(trials: list[Trial]) -> list[Trial]:
+    return _claiming([*every_order(trials), *huge_losses(trials), *long_run(trials)])
 
 
-def to_search(forecaster: Forecaster, registry: Registry) -> list[Trial]:
+def to_search(trials: list[Trial]) -> list[Trial]:
     """A search takes a while, so only in the first and the last game where there is something to break."""
-    first, *others = _claiming(plain_trials(forecaster, registry))
-    return [replace(trial, twist="the moves of a search") for trial in (first, *others[-1:])]
+    first, *others = _claiming(trials)
+    return [replace(trial, form="the moves of a search") for trial in (first, *others[-1:])]
 
 
 def _claiming(trials: list[Trial]) -> list[Trial]:
-    claiming = [
-        trial
-        for trial in filter(_is_accepted, trials)
-        if any(guarantee.excuse is None for guarantee in listed(trial.forecaster.guarantees(trial.arena().setup)))
-    ]
-    if not claiming:
+    def claims(trial: Trial) -> bool:
+        return any(guarantee.excuse is None for guarantee in listed(trial.forecaster.guarantees(trial.arena().setup)))
+
+    if not (claiming := [trial for trial in trials if not _refused(trial) and claims(trial)]):
         raise InapplicableError("it declares no guarantee")
     return claiming
 

@@ -10,7 +10,7 @@ import pytest
 import gamesim
 from command_line import gamesim as command
 from gamesim.testing import check_plugin
-from gamesim.testing.running import RULES
+from gamesim.testing.running import REQUIREMENTS
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs/plugins.md").read_text(encoding="utf-8")
@@ -23,12 +23,12 @@ WEAK_AA, SCENARIO = ROOT / "examples/weak_aa.py", ROOT / "examples/weak_aa.yaml"
 
 def test_the_page_shows_the_files_as_they_are():
     assert {name: (ROOT / name).read_text(encoding="utf-8") for name in LISTINGS} == LISTINGS
-    assert {plugin.kind for plugin in PLUGINS} == set(RULES)
+    assert {plugin.kind for plugin in PLUGINS} == set(REQUIREMENTS)
 
 
 def test_the_page_lists_every_check():
     listed = re.findall(r"^\|[ \w]+\| `(.+?)` \| (.+) \|$", PAGE.partition("## Checks")[2], re.MULTILINE)
-    assert set(listed) == {(rule.name, rule.promise) for rules in RULES.values() for rule in rules}
+    assert set(listed) == {(rule.name, rule.promise) for rules in REQUIREMENTS.values() for rule in rules}
 
 
 def test_the_reference_is_current():

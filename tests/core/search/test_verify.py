@@ -8,7 +8,8 @@ import pytest
 import gamesim
 from command_line import gamesim as command
 from gamesim import Adversary, Forecaster, Game, Learner, Pack, PluginError, RegretBound, Source
-from gamesim.search import quick_search
+from gamesim.search.target import Target
+from gamesim.search.verifying import search
 from reference import planted_faults
 from reference.planted_faults import FAULTS, SlightlyHighEta, Sound, WeightedMean
 
@@ -58,7 +59,11 @@ def test_the_search_keeps_within_the_conditions_of_a_theorem(forecaster, game, o
         return result
 
     monkeypatch.setattr(gamesim.Arena, "play", watched)
-    [finding] = quick_search(Forecaster.parse(forecaster), Game.parse(game), **options).findings
+    names = {kind: gamesim.numbered(kind, count) for kind, count in ({"experts": 2} | options).items()}
+    forecaster = Forecaster.parse(forecaster)
+    setup = gamesim.Setup(Game.parse(game), **names, largest_pack=forecaster.pack_limit() or 8)
+    [guarantee] = forecaster.guarantees(setup)
+    finding = search(Target(forecaster, guarantee, setup, 0, gamesim.Registry.installed()), effort=0.15)
     assert finding.status == "holds"
     assert finding.games > 60
     assert set(statuses) == {"holds"}
@@ -175,7 +180,7 @@ def test_a_crash_in_the_search_is_the_plugins_error():
 
 def test_points_of_a_sweep_share_a_search_unless_their_guarantees_differ():
     verification = verify("aa", sweep={"reality.p": [0.2, 0.7], "forecasters.aa.eta": [1, 2]}, repeat=2, effort=0.05)
-    settings = [inquiry.settings for inquiry in verification.results]
+    settings = [result.settings for result in verification.results]
     assert settings == [{"forecasters.aa.eta": eta, "seed": 0} for eta in (1, 2)]
 
 

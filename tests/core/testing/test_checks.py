@@ -6,7 +6,7 @@ import pytest
 
 from gamesim import Forecaster, InputError, Registry
 from gamesim.testing import check_plugin, checks_for
-from gamesim.testing.running import RULES
+from gamesim.testing.running import REQUIREMENTS
 from gamesim_plugins.sources.datasets import Ames, DataSet
 from reference import broken_plugins
 from reference.broken_plugins import BROKEN, SOUND
@@ -47,9 +47,9 @@ def test_a_broken_plugin_fails_with_the_cause_and_a_fix(plugin, name, words):
 
 
 def test_every_check_has_a_broken_plugin():
-    shared = {(kind, "parameters") for kind in RULES}
+    shared = {(kind, "parameters") for kind in REQUIREMENTS}
     assert {(plugin.kind, name) for plugin, name, _ in BROKEN} | shared == {
-        (kind, rule.name) for kind, rules in RULES.items() for rule in rules
+        (kind, one.name) for kind, suite in REQUIREMENTS.items() for one in suite
     }
 
 

@@ -1,0 +1,95 @@
+"""One guarantee under search: the games that it covers, and how it has fared in those that were played."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from gamesim.arrays import IntArray
+from gamesim.contracts.forecaster import Forecaster, Needs, Setup
+from gamesim.contracts.source import Data, Source, Stream
+from gamesim.errors import InputError, PluginError
+from gamesim.guarantees.base import Guarantee, Verdict
+from gamesim.guarantees.regret import Claim
+from gamesim.loop.arena import Arena
+from gamesim.loop.delay import Delay
+from gamesim.registry import Registry
+from gamesim.results import Result
+from gamesim.search.case import Case
+from gamesim.search.findings import Finding
+
+LARGEST_PACK = 10_000
+LONGEST_DELAY = 12
+MOST_RECORDED = 250_000
+"""The most numbers in a counterexample that is written out, which is within the limits on a scenario."""
+
+
+@dataclass(frozen=True)
+class Violation:
+    """A game in which the guarantee broke, as its moves."""
+
+    case: Case
+    verdict: Verdict
+    found_by: str
+
+
+class Target:
+    """Plays the games of a search, which keep to the conditions of the theorem and to what the forecaster accepts."""
+
+    def __init__(self, forecaster: Forecaster, guarantee: Guarantee, setup: Setup, seed: int, registry: Registry):
+        self.forecaster, self.game, self.seed, self.registry = forecaster, setup.game, seed, registry
+        self.experts, self.attributes = len(setup.experts), len(setup.attributes)
+        limits = [limit for limit in (guarantee.pack_limit, forecaster.pack_limit()) if limit]
+        self.largest_pack = min(*limits, LARGEST_PACK) if limits else None
+        self.longest_delay = LONGEST_DELAY if guarantee.allows_late else 0
+        self.sleepers = guarantee.allows_sleepers and Needs.ALL_AWAKE not in forecaster.requirements()
+        self.claims: list[Claim] = []
+        """The claim that it stands for, if the forecaster does not declare it."""
+        self.finding = Finding(guarantee.name, "not applicable", guarantee.statement, reason=guarantee.excuse)
+        self.smallest: Violation | None = None
+        self.first: tuple[Verdict, str, dict[str, object]] | None = None
+        """The first violation as it was played, in case no recording shows it: verdict, finder and scenario keys."""
+
+    def width(self, experts: int) -> int:
+        """How many numbers a round holds."""
+        return (1 + experts) * math.prod(self.game.prediction_space.shape) + self.attributes
+
+    def fitted(self, sizes: IntArray, experts: int, values: float) -> IntArray:
+        """These packs, cut down to hold about this many numbers. Five packs, or as many as there are, always stay."""
+        room = max(5, int(values / self.width(experts)))
+        sizes = np.minimum(sizes, room // 5)
+        return sizes[: np.searchsorted(np.cumsum(sizes), room, side="right")]
+
+    def play(self, reality: Source | Stream, packs: IntArray | None, delay: int, finder: str) -> Result | None:
+        """None if the forecaster or the Reality refuses this game."""
+        lag = Delay(rounds=delay) if delay else None
+        try:
+            arena = Arena(reality, self.game, packs=packs, delay=lag, seed=self.seed, registry=self.registry)
+            return arena.play(self.forecaster, claims=self.claims)
+        except InputError:
+            return None
+        except PluginError as error:
+            raise PluginError(f"{error}\nThat was in a game of the search, against {finder}.") from None
+
+    def try_case(self, case: Case, finder: str) -> Verdict | None:
+        """Play a case, and keep it if it is the smallest violation so far. None if the guarantee did not apply."""
+        data = Data(case.outcomes, case.advice, case.objects)
+        verdict = self._verdict(self.play(data, case.sizes, case.delay, finder))
+        if verdict and verdict.status == "violated" and (not self.smallest or case.size <= self.smallest.case.size):
+            self.smallest = Violation(case, verdict, finder)
+        return verdict
+
+    def record(self, result: Result | None, delay: int, finder: str, keys: dict[str, object]) -> None:
+        """Count a game that has been played. A violation is checked again on a recording, which shrinking needs."""
+        self.finding.count(verdict := self._verdict(result), finder)
+        if not (result and verdict and verdict.round):
+            return
+        self.first = self.first or (verdict, finder, keys)
+        width = self.width(len(result.expert_losses))
+        if verdict.round * width <= MOST_RECORDED and result.rounds * width <= 100 * MOST_RECORDED:
+            case = Case.played(result.transcript, delay)
+            self.try_case(case.only(np.arange(len(case)) < verdict.round), finder)
+
+    def _verdict(self, result: Result | None) -> Verdict | None:
+        verdicts = result.guarantees if result else ()
+        return next((one for one in verdicts if one.name == self.finding.name and one.status != "not applicable"), None)
