@@ -12,13 +12,13 @@ from gamesim_plugins.sources.oblivious.independent import Bernoulli, Independent
 from gamesim_plugins.sources.oblivious.logistic import Logistic
 from gamesim_plugins.sources.oblivious.markov import Markov
 from gamesim_plugins.sources.recorded import Recorded
-from gamesim_plugins.sources.table import Table
+from gamesim_plugins.sources.table import TableSource
 
 
 @hookimpl
 def gamesim_plugins() -> list[type[Plugin]]:
     return [
-        Table,
+        TableSource,
         Ames,
         Tic,
         Tennis,

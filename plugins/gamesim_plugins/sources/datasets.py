@@ -7,11 +7,11 @@ from typing import Any, ClassVar
 import numpy as np
 from pydantic import Field
 
-from gamesim import Game, InputError, Source, Stream
+from gamesim import Data, Game, InputError, Rounds, Source
 from gamesim_plugins.schedulers.by_column import ByColumn
 from gamesim_plugins.sources.downloads import fetch
 from gamesim_plugins.sources.fitted import ExpertModel
-from gamesim_plugins.sources.table import Table
+from gamesim_plugins.sources.table import TableSource
 
 
 class DataSet(Source):
@@ -22,10 +22,10 @@ class DataSet(Source):
     @abstractmethod
     def table_keys(self) -> dict[str, Any]: ...
 
-    def open(self, game: Game, rng: np.random.Generator) -> Stream:
+    def open(self, game: Game, rng: np.random.Generator) -> Data:
         keys = self.table_keys()
         try:
-            data = Table.parse(keys).open(game, rng)
+            data = TableSource.parse(keys).open(game, rng)
         except InputError as error:
             # The user wrote none of the table's keys, except for the models of `ames`.
             raise InputError(error.message, error.key[1:] if "models" in error.key else ()) from None
@@ -86,13 +86,13 @@ class Tic(DataSet):
 class Tennis(DataSet):
     """Four bookmakers' probabilities that the first player wins, for 10,087 tennis matches from 2004 to 2007.
 
-    The file lists the winner first, so every outcome is 1. That is harmless to a rule that treats both players alike,
-    such as AA, but a forecaster that learns from outcomes alone wins unfairly. The column `day` is the date.
+    The file lists the winner first, which would give every outcome away, so the players of a fixed random half of the
+    matches change places. The column `day` is the date.
     """
 
     type = "tennis"
     reference = "Vovk and Zhdanov (2009), Prediction with expert advice for the Brier game"
-    credit = "Tennis data: Vovk and Zhdanov (2009). The winner is always listed first, so every outcome is 1."
+    credit = "Tennis data: Vovk and Zhdanov (2009). The players of each match are in a fixed random order."
 
     def table_keys(self) -> dict[str, Any]:
         sides = [f"{side}_{number}" for number in range(1, 5) for side in ("bookmaker", "against")]
@@ -103,6 +103,13 @@ class Tennis(DataSet):
             "experts": "bookmaker_*",
             "date_format": "excel",
         }
+
+    def open(self, game: Game, rng: np.random.Generator) -> Data:
+        data = super().open(game, rng)
+        winner_first = np.random.default_rng(0).random(data.rounds) < 0.5
+        advice = np.where(winner_first[:, None], data.table.advice, 1 - data.table.advice)
+        data.table = Rounds.of(winner_first.astype(np.float64), advice)
+        return data
 
 
 class Football(DataSet):

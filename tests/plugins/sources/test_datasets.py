@@ -70,6 +70,10 @@ def test_aa_on_packs_of_one(data_folder, name, game, loss):
     assert gamesim.play("aa", reality=name, game=game).loss == pytest.approx(loss, abs=1e-6)
 
 
+def test_the_order_of_the_players_does_not_give_tennis_away(data_folder):
+    assert gamesim.play("laplace", reality="tennis").loss > 0.249 * 10087
+
+
 def test_football_with_sleeping_bookmakers(data_folder):
     data = opened({"type": "football", "drop_incomplete": False}, "brier")
     assert (data.rounds, np.isnan(data.table.advice).any(axis=(1, 2)).sum()) == (8144, 38)

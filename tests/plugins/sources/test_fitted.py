@@ -34,6 +34,12 @@ def test_classifiers_give_probabilities_for_classes_that_their_slice_lacks(read)
     assert_allclose(data.table.advice, [[[0, 0, 1], [0, 1, 0]]])
 
 
+@pytest.mark.parametrize(("slices", "count", "experts"), [(4, None, 1), (2, 2, 2), ([1, 3], None, 2), ([4, 6], 1, 1)])
+def test_slices_are_written_as_packs_are(read, slices, count, experts):
+    keys = {"objects": "x", "fitted": {"models": ["Ridge"], "slices": slices, "count": count}}
+    assert read(SALES + PLAYED.format(0, 0, 0), **keys).table.advice.shape == (6, experts)
+
+
 def test_random_estimators_repeat(read):
     keys = fitted({"estimator": "ExtraTreeRegressor"})
     first, second = (read(SALES + "3,0,1.5,n,0\n3,0,1.3,s,0\n3,0,1.7,n,0\n", **keys).table.advice for _ in range(2))

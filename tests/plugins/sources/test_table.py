@@ -72,7 +72,7 @@ def test_a_class_may_be_spelled_like_a_missing_value(read):
 def test_incomplete_rows_are_dropped_on_request_and_counted(read):
     data = read(MATCHES, **ODDS, drop_incomplete=True)
     assert data.remarks == ("Dropped 1 of 3 rows with a missing value.",)
-    assert (data.rounds, data.place(1), data.column("y").tolist()) == (2, "data.csv, line 4", ["h", "d"])
+    assert (data.rounds, data.place(1), data.column("h").tolist()) == (2, "data.csv, line 4", [2, 3])
 
 
 def test_sums_units_and_extra_missing_values(read):
@@ -104,6 +104,63 @@ def test_where(read, where, kept):
     data = read(text, where=where)
     assert data.table.outcomes.tolist() == kept
     assert "Dropped" in data.remarks[0]
+
+
+@pytest.mark.parametrize("where", [{"y": {"min": 1}}, {"y": [4, 5]}, {"twice": {"above": 0}}])
+def test_a_condition_on_the_outcome_keeps_the_rows_without_one(read, where):
+    data = read("y,a\n4,1\n0,2\n,3\n", experts="a", sums={"twice": ["y", "y"]}, where=where)
+    assert data.table.advice[:, 0].tolist() == [1, 3]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "keys"),
+    [
+        (0, 1, {"game": "log"}),
+        (0, 1, {"classes": [0, 1]}),
+        (0, 1, {"experts": {"e": ["b", "a"]}}),
+        ("no", "yes", {}),
+        ("FALSE", "TRUE", {}),
+    ],
+)
+def test_missing_and_unit_leave_labels_alone(read, first, second, keys):
+    text = f"y,a,b\n{first},20,80\n{second},0,0\n-1,70,30\n"
+    data = read(text, **{"experts": "a", "missing": [0, -1], "unit": 100} | keys)
+    assert_array_equal(data.table.outcomes, [0, 1, NAN])
+    assert_array_equal(data.table.advice[:, 0], [0.2, NAN, 0.7])
+
+
+def test_missing_applies_to_numeric_outcomes_but_not_to_a_lag_or_a_sum(read):
+    data = read("y,lag,a,b\n0,0,1,-1\n7.5,2,1,1\n", missing=0, sums={"c": ["a", "b"]}, objects="c")
+    assert_array_equal(data.table.outcomes, [NAN, 7.5])
+    assert (data.column("lag").tolist(), data.table.objects.tolist()) == ([0, 2], [[0], [2]])
+
+
+@pytest.mark.parametrize("unit", [1, 100])
+def test_percentages(read, unit):
+    assert read("y;a\nyes;90%\nno;12,5 %\n", experts="a", unit=unit).table.advice.tolist() == [[0.9], [0.125]]
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"sums": {"s": ["y", "a"]}, "experts": "s"},
+        {"sums": {"s": ["Y"], "t": ["s", "a"]}, "objects": "t"},
+        {"sums": {"s": ["y"]}, "experts": {"e": "s"}},
+        {"sums": {"s": ["a", "y"]}, "outcome": "s", "experts": "a"},
+        {"sums": {"s": ["y"]}, "order_by": "s"},
+        {"order_by": "y"},
+        {"objects": "y", "fitted": {"models": ["Ridge"], "slices": 1}},
+        {"objects": "a", "fitted": {"models": ["Ridge"], "slices": {"type": "by-column", "column": "y"}}},
+    ],
+)
+def test_the_outcome_is_seen_by_no_route(read, keys):
+    with pytest.raises(InputError, match="the outcome, which nobody may see beforehand"):
+        read("y,a\n1,2\n3,4\n", **keys)
+
+
+def test_a_pattern_passes_over_what_shares_a_column_with_the_outcome(read):
+    assert read("y,a,b\n1,2,3\n", sums={"s": ["y", "a"], "t": ["a", "b"]}, experts="*").experts == ("a", "b", "t")
+    assert read(sums={"s": ["y", "a"]}, outcome="s", experts="*").experts == ("b",)
 
 
 def test_where_does_not_take_labels_for_truth_values(read):
@@ -161,6 +218,11 @@ def test_the_keys_survive_being_written_out():
     ("text", "keys", "key", "message"),
     [
         ("y,a\n1,2\n0,oops\n", {"experts": "a"}, "experts", r"data.csv, line 3, column 'a': 'oops' is text"),
+        ("y,a\n1,90\n0,20\n", {"experts": "a", "unit": 100}, "outcome", r"`classes: \[0, 1\]`"),
+        ("y,a\n1,0\n0,0.2\n", {"experts": "a", "missing": 0}, "outcome", r"`classes: \[0, 1\]`"),
+        ("y,a\n1,0,5\n2,0,7\n", {}, "path", "line 2: the row has 3 fields"),
+        ("y\n1\n", {"encoding": "klingon"}, "path", "unknown encoding.*`encoding`"),
+        ("y\né\n", {"encoding": "ascii"}, "path", "`encoding`"),
         ("y\n1\ninf\n", {}, "outcome", "line 3.*not a finite number"),
         ("y\nH\nA\n", {}, "outcome", "line 2.*`classes`"),
         ("y\n0.5\nyes\n", {}, "outcome", "line 3.*'yes' is text"),

@@ -82,6 +82,7 @@ FORMS = {
     "trailing separators in the rows": CLEAN.replace("\n", ",,\n").replace(",,\n", "\n", 1),
     "leading separators": joined([["", *row] for row in ROWS]),
     "spaces": CLEAN.replace(",", " , "),
+    "row names from R": joined([ROWS[0], *([f'"{number}"', *row] for number, row in enumerate(ROWS[1:], 7))], "\t"),
     "quotes": joined([[f'"{cell}"' for cell in row] for row in ROWS], ", "),
     "capitals": CLEAN.upper(),
     "one label in capitals": CLEAN.replace("Zürich", "ZÜRICH", 1),
@@ -113,6 +114,14 @@ def test_compressed(read, suffix, pack):
 
 def test_other_encodings_are_named(read):
     assert read("y,модель\n1,0\n".encode("cp1251"), encoding="cp1251", experts="модель").experts == ("модель",)
+
+
+@pytest.mark.parametrize(
+    ("saved", "named"),
+    [("utf-8-sig", "utf-8-sig"), ("utf-8-sig", "UTF8"), ("utf-8", "utf-8-sig"), ("utf-16", "utf-16-le")],
+)
+def test_a_byte_order_mark_is_no_part_of_a_name(read, saved, named):
+    assert_is_the_table(read(CLEAN.encode(saved), encoding=named, **KEYS))
 
 
 def test_decimal_settles_what_the_file_does_not(read):

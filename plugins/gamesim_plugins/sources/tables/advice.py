@@ -5,20 +5,21 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from gamesim import Array, Classes, Game, InputError, Simplex
-from gamesim_plugins.sources.table import Table
 from gamesim_plugins.sources.tables.frame import Frame
+from gamesim_plugins.sources.tables.keys import TableKeys
 
 
-def read_advice(frame: Frame, experts: Mapping[str, Sequence[str]], keys: Table, game: Game) -> Array:
+def read_advice(frame: Frame, experts: Mapping[str, Sequence[str]], keys: TableKeys, game: Game) -> Array:
     """`experts` gives each expert's column, or its column for each class."""
     names = [name for columns in experts.values() for name in columns]
     vectors = len(names) > len(experts)
     if keys.classes and isinstance(game.prediction_space, Classes) and not vectors:
         return frame.matrix([frame.classes(name, keys.classes, optional=True) for name in names])
     hint = "Correct it, list it in `missing` if it stands for no value, or leave the column out of `experts`."
-    advice = frame.matrix([frame.numbers(name, hint, optional=True) for name in names])
+    unit = 1 if isinstance(game.prediction_space, Classes) else keys.unit
+    advice = frame.matrix([frame.numbers(name, hint, optional=True, unit=unit) for name in names])
     if not vectors:
-        return advice if keys.unit == 1 else advice / keys.unit
+        return advice
     least = 1 if keys.advice == "odds" else 0
     if (impossible := advice < least).any():
         row, column = np.argwhere(impossible)[0]

@@ -28,18 +28,11 @@ MISSING = (
 )
 TRUTH = dict.fromkeys(["yes", "y", "true", "t"], 1.0) | dict.fromkeys(["no", "n", "false", "f"], 0.0)
 OTHER_MARK = {".": ",", ",": "."}
-
-
-def _plain(mark: str) -> re.Pattern[str]:
-    return re.compile(rf"[+-]?(\d+[{mark}]?\d*|[{mark}]\d+)(e[+-]?\d+)?", re.ASCII)
-
-
-def _grouped(mark: str) -> re.Pattern[str]:
-    return re.compile(rf"[+-]?[1-9]\d{{0,2}}([{OTHER_MARK[mark]} '’])\d{{3}}(\1\d{{3}})*([{mark}]\d*)?", re.ASCII)
-
-
-PLAIN = {mark: _plain(mark) for mark in OTHER_MARK}
-GROUPED = {mark: _grouped(mark) for mark in OTHER_MARK}
+PLAIN = {mark: re.compile(rf"[+-]?(\d+[{mark}]?\d*|[{mark}]\d+)(e[+-]?\d+)?", re.ASCII) for mark in OTHER_MARK}
+GROUPED = {
+    mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{other} '’])\d{{3}}(\1\d{{3}})*([{mark}]\d*)?", re.ASCII)
+    for mark, other in OTHER_MARK.items()
+}
 
 
 @dataclass(frozen=True)
@@ -50,29 +43,26 @@ class Notation:
     settled: bool = True
     """False if the decimal mark is only the usual one, so that 1,234 could be either of two numbers."""
 
-    @staticmethod
-    def shown_by(cells: Iterable[str], usual: str) -> "Notation":
-        """The notation that these cells prove, as 0,5 does and 1,234 does not."""
-        readers = [Notation(mark) for mark in OTHER_MARK]
-        proved = set()
-        for text in map(fold, set(cells)):
-            marks = [reader.decimal for reader in readers if reader.number(text) is not None]
-            if len(marks) == 1:
-                proved.add(marks[0])
-        return Notation(proved.pop()) if len(proved) == 1 else Notation(usual, settled=False)
-
     def number(self, text: str) -> float | None:
         """The finite number that folded text spells, if it spells exactly one."""
-        text = text.replace("−", "-")
+        percentage = text.endswith("%")
+        text = text.replace("−", "-").removesuffix("%").rstrip()
         if grouped := GROUPED[self.decimal].fullmatch(text):
             if grouped[1] in OTHER_MARK and not (self.settled or grouped[2] or grouped[3]):
                 return None
             text = text.replace(grouped[1], "")
         elif not PLAIN[self.decimal].fullmatch(text):
             return None
-        number = float(text.replace(",", "."))
+        number = float(text.replace(",", ".")) / (100 if percentage else 1)
         return number if math.isfinite(number) else None
 
 
-def could_be_number(text: str) -> bool:
-    return any(Notation(mark).number(text) is not None for mark in OTHER_MARK)
+def possible_marks(text: str) -> list[str]:
+    """The decimal marks with which folded text is a number."""
+    return [mark for mark in OTHER_MARK if Notation(mark).number(text) is not None]
+
+
+def spellings(values: Iterable[str]) -> set[str | float]:
+    """Values from a scenario as folded text, and as numbers too, so that 2.50 is 2.5."""
+    texts = set(map(fold, values))
+    return {*texts, *(number for number in map(Notation().number, texts) if number is not None)}

@@ -1,5 +1,6 @@
 """Reading dates. One reading must fit a whole column: a guess for each value would mix up days and months."""
 
+import functools
 import re
 from collections.abc import Callable
 from datetime import datetime
@@ -9,11 +10,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from gamesim_plugins.sources.tables.cells import possible_marks
+
 Dates: TypeAlias = NDArray[np.datetime64]
 Texts: TypeAlias = "pd.Series[str]"
 
-CLOCK = r"^(?P<day>.*?)(?:[ T,]+(?P<time>\d\d?:\d\d.*))?$"
-ZONE = r"(\d:\d\d(?::\d\d)?(?:[.,]\d+)?) ?(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)$"
+TIME = r"\d\d?:\d\d(?::\d\d)?(?:[.,]\d+)?(?: ?[AP]\.?M\.?)?"
+CLOCK = rf"^(?P<day>.*?)(?:[ T,]+(?P<time>{TIME}))?$"
+ZONE = rf"({TIME}) ?(?:Z|UTC|GMT|(?:UTC|GMT)? ?[+-]\d\d?(?::?\d\d)?)$"
+ZONE_IN_FORMAT = r" ?(?:UTC|GMT|%Z)? ?(?:%z|Z)?$"
+AS_NUMBERS = {None: r"(1[89]|20)\d{6}", "excel": r"\d{5}([.,]\d*)?", "unix": r"\d{9,10}([.,]\d*)?"}
+"""The numbers that look like dates under each `date_format`."""
 # With every separator turned into a slash.
 UNAMBIGUOUS = ["%Y/%m/%d", "%Y/%b/%d", "%m/%Y"] + [
     pattern.replace("%b", month)
@@ -24,32 +31,68 @@ READINGS = {"day": ["%d/%m/%Y", "%d/%m/%y"], "month": ["%m/%d/%Y", "%m/%d/%y"], 
 WEEKDAY = r"^(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*[ ,.]+"
 
 
+class TypedDate(str):
+    """The ISO spelling of a cell that its file holds as a date. No `date_format` applies to it."""
+
+
+def looks_like_a_date(text: str, date_format: str | None) -> bool:
+    if possible_marks(text):
+        return re.fullmatch(AS_NUMBERS.get(date_format, r"[\d.]{5,}"), text) is not None
+    return re.search(r"\d\W+\w+\W+\d|\d{4}" if date_format is None else r"\d", text) is not None
+
+
 def read_dates(texts: list[str], date_format: str | None, utc: bool, refuse: Callable[[int, str], NoReturn]) -> Dates:
-    """A date for each text, NaT for an empty one. `refuse` takes the position of a text and what is wrong with it.
+    """A date for each text, NaT for an empty one. `refuse` takes the position of a text and what is wrong with it."""
+    rivals = readings(texts, date_format, utc)
+    dates = rivals.pop("")
+    for index in np.flatnonzero(np.isnat(dates)).tolist():
+        if texts[index] and date_format:
+            refuse(index, f"does not fit `date_format: {date_format}`. Correct one of them.")
+        elif texts[index]:
+            fix = 'a format such as "%d/%m/%Y", `excel` for day numbers or `unix` for seconds.'
+            refuse(index, f"is not a date in a usual spelling. Correct it, or give `date_format`: {fix}")
+    for kinds, rival in rivals.items():
+        index = int(((rival != dates) & ~np.isnat(dates)).argmax())
+        refuse(index, f"reads both {kinds}, as does the whole column. {_formats_for(texts[index], 'year' in kinds)}")
+    # Two digits are read as 1969 to 2068. That is in doubt if another century for some would bring the years closer.
+    years = np.unique(dates[~np.isnat(dates)].astype("datetime64[Y]")).astype(np.int64)
+    if len(years) > 1 and np.diff(years).max() >= 100 - np.ptp(years):
+        for index, text in enumerate(texts):
+            short = "%y" in date_format if date_format else not re.search(r"\d{4}", text)
+            if text and short and not isinstance(text, TypedDate):
+                refuse(index, "has a two-digit year, and the column leaves its century in doubt. Write four digits.")
+    return dates
+
+
+def readings(texts: list[str], date_format: str | None, utc: bool) -> dict[str, Dates]:
+    """The reading that fits most of the texts, under "", and any that fits as well. NaT is where they do not fit.
 
     Time zones are honoured with `utc`, which is for ordering. Otherwise the clock and the day are as written.
     """
     given = pd.Series(texts, dtype="str").str.upper()
-    written = given
-    if not utc and "%z" in (date_format or "%z"):
-        written = given.str.replace(ZONE, r"\1", regex=True)
-        date_format = date_format and re.sub(" ?%z", "", date_format)
-    present = (given != "").to_numpy()
+    local = given.str.replace(ZONE, r"\1", regex=True)
     if date_format:
-        dates = _with_format(written, date_format)
-        reason = f"does not fit `date_format: {date_format}`. Correct one of them."
+        found = {"": _with_format(local, date_format)}
+        typed = np.array([isinstance(text, TypedDate) for text in texts])
+        found[""][typed] = _parse(local[typed], "ISO8601")
     else:
-        dates = _parse(written, "ISO8601")
-        if (rest := np.isnat(dates) & present).any():
-            positions = np.flatnonzero(rest)
-            dates[rest] = _spelled(written[rest], lambda index, why: refuse(int(positions[index]), why))
-        reason = (
-            'is not a date in a usual spelling. Correct it, or give `date_format`: a format such as "%d/%m/%Y", '
-            "`excel` for day numbers or `unix` for seconds."
-        )
-    if (unread := np.isnat(dates) & present).any():
-        refuse(int(unread.argmax()), reason)
-    return dates
+        found = {"": (iso := _parse(local, "ISO8601"))}
+        if (rest := np.isnat(iso) & (local != "").to_numpy()).any():
+            for kinds, dates in _spelled(local[rest]).items():
+                found[kinds] = iso.copy()
+                found[kinds][rest] = dates
+    if not utc or given.equals(local):
+        return found
+    zones = [text[len(clock) :] for text, clock in zip(given.tolist(), local.tolist(), strict=True)]
+    offsets = np.array(list(map(_minutes_east, zones)), "timedelta64[m]")
+    return {kinds: dates - offsets for kinds, dates in found.items()}
+
+
+@functools.cache
+def _minutes_east(zone: str) -> int:
+    """Libraries follow POSIX, where UTC+01:00 is west of Greenwich. People mean east."""
+    offset = re.search(r"([+-])(\d\d?):?(\d\d)?$", zone)
+    return int(offset[1] + "1") * (60 * int(offset[2]) + int(offset[3] or 0)) if offset else 0
 
 
 def _parse(texts: Texts, pattern: str) -> Dates:
@@ -62,7 +105,8 @@ def _with_format(texts: Texts, date_format: str) -> Dates:
         try:
             # A spreadsheet saves 01122005 as 1122005, which would then read as the 11th of February.
             width = len(datetime(2000, 10, 10).strftime(date_format))
-            return _parse(texts.mask(texts.str.isdigit(), texts.str.zfill(width)), date_format)
+            padded = texts.mask(texts.str.isdigit(), texts.str.zfill(width))
+            return _first_fit(padded, [re.sub(ZONE_IN_FORMAT, "", date_format), date_format])
         except (ValueError, re.error):  # not a format at all, so it fits no date
             return np.full(len(texts), "NaT", "datetime64[us]")
     origin, seconds_each = ("1899-12-30", 86400) if date_format == "excel" else ("1970-01-01", 1)
@@ -72,8 +116,7 @@ def _with_format(texts: Texts, date_format: str) -> Dates:
     return dates
 
 
-def _spelled(texts: Texts, refuse: Callable[[int, str], NoReturn]) -> Dates:
-    """The reading that fits most of the texts, with NaT where it does not."""
+def _spelled(texts: Texts) -> dict[str, Dates]:
     parts = texts.str.replace(WEEKDAY, "", regex=True).str.extract(CLOCK)
     codes, days = pd.factorize(parts["day"])
     slashed = (
@@ -81,25 +124,24 @@ def _spelled(texts: Texts, refuse: Callable[[int, str], NoReturn]) -> Dates:
         .str.replace(r"(\d)(?:ST|ND|RD|TH)\b", r"\1", regex=True)
         .str.replace(r"[-./, ]+", "/", regex=True)
     )
-    shared = _first_fit(slashed, UNAMBIGUOUS, np.full(len(days), "NaT", "datetime64[us]"))
-    day, month, year = (_first_fit(slashed, patterns, shared) for patterns in READINGS.values())
+    day, month, year = (_first_fit(slashed, [*UNAMBIGUOUS, *patterns]) for patterns in READINGS.values())
     best, other = sorted([day, month], key=lambda dates: np.isnat(dates).sum())
-    if not np.isnat(best).any():
+    read = ~np.isnat(best)
+    found = {"": best}
+    for kinds, rival in {"day-first and month-first": other, "year-first and year-last": year}.items():
+        differs = not np.isnat(rival[read]).any() and (rival != best)[read].any()
         # 24/01/13 also reads year-first. That is rare, so it is a rival only if it brings the dates closer together.
-        rivals = {"day-first and month-first": other, "year-first and year-last": year}
-        for kinds, rival in rivals.items():
-            if not np.isnat(rival).any() and (rival != best).any() and (rival is other or np.ptp(rival) < np.ptp(best)):
-                index = int((rival != best)[codes].argmax())
-                fix = _formats_for(texts.iloc[index], year_first=rival is year)
-                refuse(index, f"reads both {kinds}, as does the whole column. {fix}")
+        if differs and (rival is other or np.ptp(rival[read]) < np.ptp(best[read])):
+            found[kinds] = rival
     clock = _parse("1970-01-01 " + parts["time"].fillna("00:00"), "mixed") - np.datetime64("1970-01-01")
-    dates: Dates = best[codes] + clock
-    return dates
+    return {kinds: dates[codes] + clock for kinds, dates in found.items()}
 
 
-def _first_fit(texts: Texts, patterns: list[str], dates: Dates) -> Dates:
+def _first_fit(texts: Texts, patterns: list[str]) -> Dates:
+    dates = np.full(len(texts), "NaT", "datetime64[us]")
     for pattern in patterns:
-        dates = np.where(np.isnat(dates), _parse(texts, pattern), dates)
+        if (rest := np.isnat(dates)).any():
+            dates[rest] = _parse(texts[rest], pattern)
     return dates
 
 

@@ -10,28 +10,27 @@ import io
 import lzma
 import os
 import re
-import warnings
 import zipfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from gamesim import InputError, did_you_mean
-from gamesim_plugins.sources.table import DATA_FOLDER, Table
+from gamesim import InputError
+from gamesim_plugins.sources.tables.keys import DATA_FOLDER, TableKeys
 from gamesim_plugins.sources.tables.sheet import Sheet
-from gamesim_plugins.sources.tables.text import Text, missing_spellings
+from gamesim_plugins.sources.tables.text import DelimitedText
+from gamesim_plugins.sources.tables.typed_files import read_excel, read_parquet
 
 PACKAGES = {".parquet": "pyarrow", ".pq": "pyarrow", ".xlsx": "openpyxl", ".xlsm": "openpyxl"}
 """The optional package that reads each format other than text."""
 
 
-def read_files(table: Table) -> tuple[list[Sheet], dict[str, str]]:
+def read_files(keys: TableKeys) -> tuple[list[Sheet], dict[str, str]]:
     """The sheets, and the SHA-256 of each file."""
-    paths = list(dict.fromkeys(path for pattern in table.path for path in _expand(pattern)))
+    paths = list(dict.fromkeys(path for pattern in keys.path for path in _expand(pattern)))
     folder = os.path.commonpath([path.parent for path in paths])
     sheets, hashes = [], {}
     with ThreadPoolExecutor(1) as hasher:
@@ -43,18 +42,18 @@ def read_files(table: Table) -> tuple[list[Sheet], dict[str, str]]:
                         f"{path} cannot be read: it is not a file. For a folder, use a pattern such as data/*.csv."
                     )
                 sha256 = hasher.submit(_sha256, path)
-                sheets.append(_read(file, path, table))
+                sheets.append(_read(file, path, keys))
                 hashes[file] = sha256.result()
     return sheets, hashes
 
 
-def _read(file: str, path: Path, table: Table) -> Sheet:
+def _read(file: str, path: Path, keys: TableKeys) -> Sheet:
     suffix = path.suffix.lower()
     if suffix in (".xls", ".ods", ".numbers"):
         raise InputError(f"{file} is in a format that gamesim does not read. Save it as .xlsx or CSV.")
     if suffix in PACKAGES:
-        return {"pyarrow": _parquet, "openpyxl": _excel}[PACKAGES[suffix]](file, path.read_bytes(), table)
-    return Text(file, EXPANDERS[suffix](path.read_bytes()) if suffix in EXPANDERS else path, table).sheet()
+        return {"pyarrow": read_parquet, "openpyxl": read_excel}[PACKAGES[suffix]](file, path.read_bytes(), keys)
+    return DelimitedText(file, EXPANDERS[suffix](path.read_bytes()) if suffix in EXPANDERS else path, keys).sheet()
 
 
 def _sha256(path: Path) -> str:
@@ -114,43 +113,3 @@ EXPANDERS: dict[str, Callable[[bytes], bytes]] = {
     ".xz": lzma.decompress,
     ".zip": _unzip,
 }
-
-
-def _parquet(file: str, content: bytes, table: Table) -> Sheet:
-    cells = pd.read_parquet(io.BytesIO(content), engine="pyarrow")
-    cells = cells.reset_index(drop=not any(cells.index.names), allow_duplicates=True)
-    cells = cells.replace(pd.to_numeric(pd.Series(table.missing), errors="coerce").dropna().tolist(), float("nan"))
-    names = [str(name).strip() for name in cells.columns]
-    return Sheet(file, names, cells, missing_spellings(table), lambda row: f"row {row + 1}")
-
-
-def _excel(file: str, content: bytes, table: Table) -> Sheet:
-    """Sheets are read as the CSV that they would be saved as, so that both formats follow the same rules."""
-    import openpyxl
-
-    with warnings.catch_warnings(action="ignore"):  # about styles and extensions that it leaves out
-        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-        pages = {page.title: _as_csv(page) for page in book.worksheets if table.sheet in (None, page.title)}
-    if table.sheet is not None and not pages:
-        raise InputError(f"{file} has no sheet {table.sheet!r}. {did_you_mean(table.sheet, book.sheetnames)}")
-    as_csv = table.model_copy(update={"separator": ",", "encoding": None})
-    texts = {
-        name: Text(f"{file}, sheet {name!r}", page, as_csv) for name, page in pages.items() if page.strip(b'",\r\n')
-    }
-    if not texts:
-        raise InputError(f"{file} is empty.")
-    best = max(text.layout.fit[0] for text in texts.values())
-    likely = [name for name, text in texts.items() if text.layout.fit[0] == best]
-    if len(likely) > 1 and best:
-        raise InputError(
-            f"{file} has these columns on the sheets {', '.join(map(repr, likely))}. Choose one with `sheet`."
-        )
-    return texts[likely[0]].sheet()
-
-
-def _as_csv(page: Any) -> bytes:
-    page.reset_dimensions()  # some programs state them wrongly, which would cut rows off
-    cells = pd.DataFrame(page.values, dtype=object)
-    # Line breaks go, so that a line is a row of the sheet.
-    one_line = cells.map(lambda cell: "" if cell is None else " ".join(str(cell).splitlines()))
-    return one_line.to_csv(header=False, index=False).encode()

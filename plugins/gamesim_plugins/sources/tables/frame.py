@@ -1,6 +1,7 @@
 """The rows of several sheets as one table, which remembers where each row came from."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NoReturn
 
 import numpy as np
@@ -8,17 +9,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from gamesim import Array, InputError, IntArray, did_you_mean
-from gamesim_plugins.sources.tables.cells import could_be_number
+from gamesim_plugins.sources.tables.cells import MISSING, possible_marks, spellings
 from gamesim_plugins.sources.tables.dates import Dates, read_dates
-from gamesim_plugins.sources.tables.names import fold_name, matching
-from gamesim_plugins.sources.tables.sheet import Sheet
+from gamesim_plugins.sources.tables.keys import TableKeys
+from gamesim_plugins.sources.tables.names import fold, fold_name, matching
+from gamesim_plugins.sources.tables.sheet import Column, Sheet
 
 
 class Frame:
-    """Rows are dropped and sorted with `keep`. Every other method gives one value for each row that is left."""
+    """Rows are dropped and sorted with `keep`. The other methods look only at those that are left."""
 
-    def __init__(self, sheets: Sequence[Sheet], date_format: str | None) -> None:
-        self.sheets, self.date_format = sheets, date_format
+    def __init__(self, sheets: Sequence[Sheet], keys: TableKeys) -> None:
+        self.sheets, self.date_format = sheets, keys.date_format
         self.names = list(sheets[0].names)
         for sheet in sheets[1:]:
             known = set(map(fold_name, self.names))
@@ -26,6 +28,9 @@ class Frame:
         self._starts = np.cumsum([0, *(len(sheet.cells) for sheet in sheets)])
         self._kept: IntArray = np.arange(self._starts[-1])
         self._order: IntArray | None = None
+        self._missing = spellings([*MISSING, *keys.missing])
+        self._missing_in: dict[str, set[str | float]] = {}
+        self._dates: dict[tuple[str, bool], Dates] = {}
 
     def __len__(self) -> int:
         return len(self._kept)
@@ -37,16 +42,25 @@ class Frame:
         kept[chosen] = True
         self._kept = np.flatnonzero(kept)
         self._order = None if np.array_equal(chosen, self._kept) else (np.cumsum(kept) - 1)[chosen]
+        self._dates = {key: dates[rows] for key, dates in self._dates.items()}
+
+    def spans(self) -> list[tuple[int, int]]:
+        """Where each sheet's rows start and end, before any sorting."""
+        return list(pairwise(np.searchsorted(self._kept, self._starts).tolist()))
+
+    def not_missing(self, name: str, values: Iterable[str]) -> None:
+        """These are values of this column, whatever they mean in the others."""
+        self._missing_in[name] = self._missing_in.get(name, self._missing) - spellings(values)
 
     def add_sum(self, name: str, terms: Sequence[str]) -> None:
         if matching(name, self.names):
             raise InputError(f"there is already a column {name!r}. Choose another name.")
-        columns = [self.find(term) for term in terms]
-        for sheet in self.sheets:
-            rows = np.arange(len(sheet.cells))
-            sheet.cells.insert(len(sheet.names), name, sum(sheet.numbers(column, rows) for column in columns))
+        total = np.sum([self.numbers(term) for term in terms], axis=0)
+        for sheet, (start, end) in zip(self.sheets, self.spans(), strict=True):
+            sheet.cells.insert(len(sheet.names), name, total[start:end])
             sheet.names.append(name)
         self.names.append(name)
+        self._missing_in[name] = set()
 
     def find(self, name: str) -> str:
         """The table's own spelling of one column."""
@@ -59,7 +73,7 @@ class Frame:
         if found := matching(pattern, self.names):
             return found
         hint = did_you_mean(pattern, filter(None, self.names))
-        if any(could_be_number(name) for name in self.names):
+        if any(map(possible_marks, self.names)):
             hint += " If the file has no header, name its columns in `columns`."
         raise InputError(f"{self.sheets[0].file} has no column {pattern!r}. {hint}")
 
@@ -67,46 +81,66 @@ class Frame:
         sheet, own_row = self._locate(row)
         return sheet.place(own_row)
 
-    def refuse(self, row: int, name: str, reason: str) -> NoReturn:
+    def cell(self, row: int, name: str) -> str:
         sheet, own_row = self._locate(row)
-        sheet.refuse(own_row, name, reason)
+        return str(sheet.column(name).iloc[own_row])
 
-    def numbers(self, name: str, hint: str = "", optional: bool = False) -> Array:
+    def refuse(self, row: int, name: str, reason: str) -> NoReturn:
+        raise InputError(f"{self.place(row)}, column {name!r}: {self.cell(row, name)[:60]!r} {reason}")
+
+    def numbers(self, name: str, hint: str = "", optional: bool = False, unit: float = 1) -> Array:
         """An `optional` column is missing throughout the files that lack it."""
-        return self._gather(name, lambda sheet, rows: sheet.numbers(name, rows, hint), optional)
+        numbers = self._joined([column.numbers(unit) for column in self._columns(name, optional)])
+        if (wrong := np.isinf(numbers)).any():
+            text = fold(self.cell(row := int(wrong.argmax()), name))
+            reason = f"is text, not a number. {hint or 'Correct it, or list it in `missing` if it means no value.'}"
+            if possible_marks(text):
+                reason = 'depends on which mark is the decimal one. Set `decimal: "."` or `decimal: ","`.'
+            self.refuse(row, name, "is not a finite number. Correct it." if text.lstrip("-") == "inf" else reason)
+        return numbers
 
-    def classes(self, name: str, labels: Sequence[str], optional: bool = False) -> Array:
-        return self._gather(name, lambda sheet, rows: sheet.classes(name, rows, labels), optional)
+    def classes(self, name: str, classes: Sequence[str], optional: bool = False) -> Array:
+        """The position of each row's label among the classes, or NaN."""
+        self.not_missing(name, classes)
+        codes, texts = self.labels(name, optional)
+        positions = {"": np.nan} | {fold(label): float(position) for position, label in enumerate(classes)}
+        numbers = np.array([positions.get(text, np.inf) for text in texts])[codes]
+        if (wrong := np.isinf(numbers)).any():
+            reason = f"is not one of the classes {', '.join(classes)}. Correct it, or add it to `classes`."
+            self.refuse(int(wrong.argmax()), name, reason)
+        return numbers
 
-    def labels(self, name: str, verbatim: bool = False) -> tuple[IntArray, list[str]]:
+    def labels(self, name: str, optional: bool = False, verbatim: bool = False) -> tuple[IntArray, list[str]]:
         """A code for each row, numbered by first appearance, and each code's folded text: empty if missing."""
         known: dict[str, int] = {}
-
-        def shared_codes(sheet: Sheet, rows: IntArray) -> IntArray:
-            codes, texts = sheet.texts(name, rows, verbatim)
-            return np.array([known.setdefault(text, len(known)) for text in texts], dtype=np.int64)[codes]
-
-        codes, firsts = pd.factorize(self._gather(name, shared_codes))
+        parts = [
+            np.array([known.setdefault(text, len(known)) for text in texts], dtype=np.int64)[codes]
+            for codes, texts in map(Column.texts, self._columns(name, optional, verbatim))
+        ]
+        codes, firsts = pd.factorize(self._joined(parts))
         texts = list(known)
         return codes, [texts[first] for first in firsts]
 
-    def is_numeric(self, name: str, test: Callable[[Iterator[bool]], bool] = all) -> bool:
-        """Whether all, or any, of the values that are there are numbers."""
-        if all(sheet.is_numeric(name) for sheet in self.sheets):
-            return True
-        return test(could_be_number(text) for sheet, rows in self._parts() for text in sheet.values(name, rows))
+    def present(self, name: str) -> Iterator[str]:
+        return (text for column in self._columns(name) for text in column.present())
+
+    def is_numeric(self, name: str) -> bool:
+        """Whether all the values that are there are numbers."""
+        return all(column.is_numeric or all(map(possible_marks, column.present())) for column in self._columns(name))
 
     def dates(self, name: str, utc: bool = False) -> Dates:
-        if not self.date_format:
-            dates = self._gather(name, lambda sheet, rows: sheet.plain_dates(name, rows))
-            if not np.isnat(dates).any():
-                return dates
-        codes, texts = self.labels(name, verbatim=True)
+        if (name, utc) not in self._dates:
+            dates = self._joined([column.plain_dates(not self.date_format) for column in self._columns(name)])
+            if np.isnat(dates).any():
+                codes, texts = self.labels(name, verbatim=True)
 
-        def refuse(code: int, reason: str) -> NoReturn:
-            self.refuse(int((codes == code).argmax()), name, reason)
+                def refuse(code: int, reason: str) -> NoReturn:
+                    self.refuse(int((codes == code).argmax()), name, reason)
 
-        return read_dates(texts, self.date_format, utc, refuse)[codes]
+                self._dates[name, utc] = read_dates(texts, self.date_format, utc, refuse)[codes]
+            else:
+                self._dates[name, True] = self._dates[name, False] = dates
+        return self._dates[name, utc]
 
     def matrix(self, columns: Sequence[Array]) -> Array:
         """`np.column_stack`, in blocks that stay in the processor's cache."""
@@ -115,21 +149,17 @@ class Frame:
             matrix[start : start + 4096] = np.array([column[start : start + 4096] for column in columns]).T
         return matrix
 
-    def _gather(
-        self, name: str, read: Callable[[Sheet, IntArray], NDArray[Any]], optional: bool = False
-    ) -> NDArray[Any]:
-        parts = [
-            np.full(len(rows), np.nan) if optional and not matching(name, sheet.names) else read(sheet, rows)
-            for sheet, rows in self._parts()
-        ]
+    def _columns(self, name: str, optional: bool = False, verbatim: bool = False) -> Iterator[Column]:
+        """The kept rows of each sheet, in the order of the file."""
+        for sheet, first, (start, end) in zip(self.sheets, self._starts, self.spans(), strict=False):
+            absent = optional and not matching(name, sheet.names)
+            cells = pd.Series(np.nan, sheet.cells.index) if absent else sheet.column(name, verbatim)
+            kept = cells if end - start == len(cells) else cells.iloc[self._kept[start:end] - first]
+            yield Column(kept, sheet.notation, self._missing_in.get(name, self._missing))
+
+    def _joined(self, parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
         values = parts[0] if len(parts) == 1 else np.concatenate(parts)
         return values if self._order is None else values[self._order]
-
-    def _parts(self) -> Iterator[tuple[Sheet, IntArray]]:
-        """Each sheet, with those of its rows that are kept."""
-        pieces = np.split(self._kept, np.searchsorted(self._kept, self._starts[1:-1]))
-        for sheet, start, rows in zip(self.sheets, self._starts, pieces, strict=False):
-            yield sheet, rows - start if start else rows
 
     def _locate(self, row: int) -> tuple[Sheet, int]:
         position = self._kept[row if self._order is None else self._order[row]]

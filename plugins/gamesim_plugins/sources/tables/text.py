@@ -1,9 +1,11 @@
 """Reading delimited text into a sheet."""
 
-import functools
+import csv
 import io
+import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -12,52 +14,46 @@ import numpy as np
 import pandas as pd
 
 from gamesim import InputError, IntArray
-from gamesim_plugins.sources.table import Table
-from gamesim_plugins.sources.tables.cells import MISSING, Notation
-from gamesim_plugins.sources.tables.layout import SAMPLE, SEPARATORS, Layout, find_layout, has_width, is_blank, records
-from gamesim_plugins.sources.tables.names import fold, matching
+from gamesim_plugins.sources.tables.cells import MISSING, TRUTH, Notation
+from gamesim_plugins.sources.tables.header import SAMPLE, Header, Record, find_header, find_notation, is_blank
+from gamesim_plugins.sources.tables.keys import TableKeys
+from gamesim_plugins.sources.tables.names import fold
 from gamesim_plugins.sources.tables.sheet import Sheet
 
 ENCODINGS = ["utf-8", "utf-16", "cp1252"]
-TOTALS = {"total", "totals", "total:", "grand total", "sum", "average", "mean"}
+SEPARATORS = (",", ";", "\t", "|", " ")
+EXACT_NUMBERS: dict[str, Any] = {"float_precision": "round_trip"} if re.match(r"2\.|3\.0", pd.__version__) else {}
+"""Before 3.1, pandas can get the last digit of a number wrong unless it is asked not to."""
 
 
-def missing_spellings(table: Table) -> frozenset[str]:
-    """Folded. A class may be called "none", and so may a value that `where` asks for."""
-    asked = [value for values in table.where.values() if isinstance(values, tuple) for value in values]
-    meant = {fold(label) for label in (*table.classes, *asked) if label}
-    return frozenset(map(fold, (*MISSING, *table.missing))) - meant
+class DelimitedText:
+    """One file. pandas reads the cells; the `csv` module counts fields and lines when it must."""
 
-
-class Text:
-    """One file of delimited text. pandas reads the cells; the `csv` module counts fields and lines when it must."""
-
-    def __init__(self, file: str, content: Path | bytes, table: Table) -> None:
-        self.file, self.content, self.table = file, content, table
+    def __init__(self, file: str, content: Path | bytes, keys: TableKeys) -> None:
+        self.file, self.content, self.keys = file, content, keys
         # pandas reads a file on all cores, but only from its path.
-        if table.encoding or not all(block.isascii() and b"\0" not in block for block in self._blocks(0)):
+        if keys.encoding or not all(block.isascii() and b"\0" not in block for block in self._blocks(0)):
             self.content = self._as_utf8()
-        self.layout = self._find_layout()
+        self.header = self._find_header()
+        self._first_row_offset = sum(len(line.encode()) for line in islice(self._lines(), self.header.start))
 
     def sheet(self) -> Sheet:
-        if self.table.columns is not None:
-            self._refuse_title()
-        names = self.layout.names[: max(count for count, name in enumerate(self.layout.names, 1) if name)]
-        missing, notation = missing_spellings(self.table), self._notation()
-        gaps = [text for text in (*MISSING, *self.table.missing) if fold(text) in missing]
-        cells = self._cells(len(names), decimal=notation.decimal, na_values=gaps)
-        totals = _ends_with_totals(cells)
-        index = cells.index
+        keys, names = self.keys, self.header.names
+        names = names[: max(count for count, name in enumerate(names, 1) if name)]
+        sample = (fields for _, _, fields in islice(self._records(), SAMPLE))
+        notation = find_notation(keys, names, sample, usual="," if self.header.separator == ";" else ".")
+        # pandas would blank these in every column, but a class may be called "none", or be the number 0.
+        asked = [value for values in keys.where.values() if isinstance(values, tuple) for value in values]
+        labels = {fold(label) for label in (*keys.classes, *asked, *TRUTH) if label}
+        gaps = [gap for gap in (*MISSING, *keys.missing) if fold(gap) not in labels and Notation().number(gap) is None]
         return Sheet(
             self.file,
             names,
-            cells.iloc[:-1] if totals else cells,
-            missing,
-            line=lambda row: f"line {next(islice(self._records(), index[row], None))[0]}",
-            notation=notation,
+            self._cells(len(names), decimal=notation.decimal, na_values=gaps, **EXACT_NUMBERS),
+            notation,
+            line=lambda row: f"line {next(islice(self._records(), row, None))[0]}",
             verbatim=lambda position: self._parse(position + 1, usecols=[position], dtype=str)[position],
-            remarks=[f"The last row of {self.file} holds totals, and was dropped."] * totals,
-        )
+        ).without_totals()
 
     def _open(self, offset: int = 0) -> BinaryIO:
         stream = io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content.open("rb")
@@ -73,66 +69,46 @@ class Text:
         with io.TextIOWrapper(self._open(), encoding="utf-8", newline="") as lines:
             yield from lines
 
-    def _records(self) -> Iterator[tuple[int, int, list[str]]]:
-        return records(self._lines(), self.layout.separator, self.layout.start)
+    def _records(self) -> Iterator[Record]:
+        return records(islice(self._lines(), self.header.start, None), self.header.separator, self.header.start)
 
     def _as_utf8(self) -> bytes:
         import charset_normalizer
 
-        encodings = [self.table.encoding] if self.table.encoding else ENCODINGS
+        content, encoding = b"".join(self._blocks(0)), self.keys.encoding
+        if encoding:
+            try:
+                return content.decode(encoding).removeprefix("\ufeff").encode()
+            except (LookupError, UnicodeError) as error:
+                raise InputError(f"{self.file} cannot be read ({error}). Correct `encoding`, or remove it.") from None
         # With one character to judge by, the library takes the first encoding that is valid, and never guesses.
         text = charset_normalizer.from_bytes(
-            b"".join(self._blocks(0)),
-            steps=1,
-            chunk_size=1,
-            threshold=np.inf,
-            cp_isolation=encodings,
-            preemptive_behaviour=False,
+            content, steps=1, chunk_size=1, threshold=np.inf, cp_isolation=ENCODINGS, preemptive_behaviour=False
         ).best()
         if text is None or "\0" in str(text):
             raise InputError(
-                f"{self.file} is not text in {' or '.join(encodings)}, or holds NUL characters. "
+                f"{self.file} is not text in {' or '.join(ENCODINGS)}, or holds NUL characters. "
                 "Set `encoding`, or save it as CSV in UTF-8."
             )
         return str(text).encode()
 
-    def _find_layout(self) -> Layout:
-        table = self.table
-        sample = list(islice(self._lines(), table.skip, table.skip + SAMPLE))
-        separators = [table.separator] if table.separator else SEPARATORS
-        layout = find_layout(sample, separators, table.mentioned(), table.columns, table.skip)
-        if layout is None:
-            raise InputError(f"{self.file} is empty{' after the lines in `skip`' if table.skip else ''}.")
-        return layout
-
-    def _refuse_title(self) -> None:
-        """Without a header, nothing shows where a title ends, and it must not be played as an empty round."""
-        line, _, (first, *others) = next(self._records())
-        if len(self.layout.names) > 2 and is_blank(others) and any(map(str.isalpha, first)):
-            raise InputError(
-                f"{self.file}, line {line} looks like a title. Pass over the lines above the rows with `skip`."
-            )
-
-    @functools.cached_property
-    def _start(self) -> int:
-        """The offset of the first row."""
-        return sum(len(line.encode()) for line in islice(self._lines(), self.layout.start))
-
-    def _notation(self) -> Notation:
-        if self.table.decimal:
-            return Notation(self.table.decimal)
-        names, separator = self.layout.names, self.layout.separator
-        used = {names.index(name) for pattern in self.table.mentioned() for name in matching(pattern, names)}
-        rows = islice(self._records(), SAMPLE)
-        cells = (cell for _, _, fields in rows for index, cell in enumerate(fields) if index in used)
-        return Notation.shown_by(cells, usual="," if separator == ";" else ".")
+    def _find_header(self) -> Header:
+        skip, separators = self.keys.skip, self.keys.separator or SEPARATORS
+        lines = list(islice(self._lines(), skip, skip + SAMPLE))
+        header = find_header(self.file, {mark: records(lines, mark, skip) for mark in separators}, self.keys)
+        # R starts each row with its number in quotes, and gives that column no name.
+        body = [line for line in lines[header.start - skip :] if line.strip()]
+        rows = [fields for _, _, fields in records(body, header.separator, 0)]
+        if all(re.match(r'"\d+"', line) for line in body) and any(row[-1] for row in rows):
+            return replace(header, names=[""] * (min(map(len, rows)) == len(header.names) + 1) + header.names)
+        return header
 
     def _cells(self, width: int, **options: Any) -> pd.DataFrame:
         """The first `width` fields of each record that is not blank."""
         if not self._is_regular():
             rows = self._rows_with_content(width)
             return self._parse(width, usecols=range(width), **options).iloc[rows]
-        cells = self._parse(len(self.layout.names), **options).iloc[:, :width]
+        cells = self._parse(len(self.header.names), **options).iloc[:, :width]
         gaps = cells[0].isna()
         if gaps.any() and cells[gaps].isna().all(axis=1).any():
             return cells.iloc[self._rows_with_content(width)]
@@ -140,15 +116,14 @@ class Text:
 
     def _is_regular(self) -> bool:
         """A quick proof that there are rows, and that each is one line with the header's number of fields."""
-        if self.layout.separator == " " or not any(self._blocks(self._start)):
+        separator, width, offset = self.header.separator, len(self.header.names), self._first_row_offset
+        if separator == " " or not any(self._blocks(offset)):
             return False
-        return all(
-            has_width(block, self.layout.separator, len(self.layout.names)) for block in self._blocks(self._start)
-        )
+        return all(_has_width(block, separator, width) for block in self._blocks(offset))
 
     def _rows_with_content(self, needed: int) -> IntArray:
         """The records that are not blank. pandas would pad a short one and cut a long one, shifting its values."""
-        names = self.layout.names
+        names = self.header.names
         rows = []
         for row, (line, last, fields) in enumerate(self._records()):
             if is_blank(fields):
@@ -162,7 +137,7 @@ class Text:
                 raise InputError(
                     f"{self.file}, line {line}: the row has {len(fields)} field{'s' * (len(fields) != 1)}, but the "
                     f"table has {len(names)} columns. Give it a field for each column, with quotes around any that "
-                    f"holds {self.layout.separator!r}, or remove the line."
+                    f"holds {self.header.separator!r}, or remove the line."
                 )
             rows.append(row)
         if not rows:
@@ -172,20 +147,20 @@ class Text:
     def _swallows_rows(self, fields: list[str]) -> bool:
         """Whether a quoted field holds a line that looks like a row, and not like the rest of a note."""
         lines = [line for field in fields for line in field.splitlines()[1:]]
-        return any(line.count(self.layout.separator) == len(self.layout.names) - 1 > 0 for line in lines)
+        return any(line.count(self.header.separator) == len(self.header.names) - 1 > 0 for line in lines)
 
     def _parse(self, width: int, **options: Any) -> pd.DataFrame:
         """A row for each record, blank ones too, so that a row's index leads back to its line."""
-        by_path = isinstance(self.content, Path) and self.layout.start <= 1  # pandas counts records, not lines
+        by_path = isinstance(self.content, Path) and self.header.start <= 1  # pandas counts records, not lines
         with (
-            self._open(self._start) as body,
+            self._open(self._first_row_offset) as body,
             warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning),  # `Sheet` reads mixed columns
         ):
             cells: pd.DataFrame = pd.read_csv(
                 str(self.content) if by_path else body,
-                skiprows=self.layout.start if by_path else 0,
+                skiprows=self.header.start if by_path else 0,
                 compression=None,
-                sep=r"\s+" if self.layout.separator == " " else self.layout.separator,
+                sep=r"\s+" if self.header.separator == " " else self.header.separator,
                 header=None,
                 names=range(width),
                 index_col=False,
@@ -197,8 +172,31 @@ class Text:
         return cells
 
 
-def _ends_with_totals(cells: pd.DataFrame) -> bool:
-    labels = cells.iloc[-1].dropna()
-    if labels.empty or fold(str(labels.iloc[0])) not in TOTALS:
+def records(lines: Iterable[str], separator: str, above: int) -> Iterator[Record]:
+    """Each record, blank ones too, of lines that have so many others `above` them."""
+    if separator == " ":
+        lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    last = above
+    for fields in reader:
+        first, last = last + 1, above + reader.line_num
+        yield first, last, fields
+
+
+def _has_width(block: bytes, separator: str, width: int) -> bool:
+    """Whether every line is a record of this many fields. It is many times quicker than going through `records`."""
+    if b"\r" in block and block.count(b"\r") != block.count(b"\r\n"):
         return False
-    return len(cells) > 1 and bool((cells[labels.index[0]] == labels.iloc[0]).sum() == 1)
+    block = block.removesuffix(b"\n")
+    # With all else deleted, a plain line is its separators. Quotes with no separator between them change nothing.
+    shapes = block.translate(None, bytes(range(256)).translate(None, f'{separator}"\n'.encode())).replace(b'""', b"")
+    plain = separator.encode() * (width - 1)
+    if shapes + b"\n" == (plain + b"\n") * (len(shapes) // width + 1):
+        return True
+    lines = zip(block.split(b"\n"), shapes.split(b"\n"), strict=True)
+    others = [line.decode() for line, shape in lines if shape != plain]
+    try:
+        reader = csv.reader(others, delimiter=separator, skipinitialspace=True, strict=True)
+        return list(map(len, reader)) == [width] * len(others)
+    except csv.Error:
+        return False
