@@ -58,6 +58,11 @@ def short_names(keys: Collection[str], separator: str = ".") -> dict[str, str]:
     return {key: next((ending for ending in endings(key) if uses[ending] == 1), key) for key in keys}
 
 
+def spelled(settings: Mapping[str, object], equals: str = " = ", comma: str = ", ") -> str:
+    """`degree = 3, seed = 1`."""
+    return comma.join(f"{name}{equals}{brief(settings[key])}" for key, name in short_names(settings).items())
+
+
 def counted(number: int, noun: str) -> str:
     """`1 round`, `2,500 rounds`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -42,6 +42,10 @@ def console(*, stderr: bool = False) -> "Console":
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
+def say(text: str, style: str = "") -> None:
+    console().print(printable(text), style=style)
+
+
 def print_json(data: object) -> None:
     print(json_text(data))
 

@@ -9,7 +9,7 @@ from gamesim.cli.common import JsonOption, PluginOption, complain, console, load
 from gamesim.text import brief, printable, prints_aside
 
 if TYPE_CHECKING:
-    from gamesim.study.layout import Table
+    from gamesim.report.text_table import TextTable
     from gamesim.theory.mixability import Mixability
     from gamesim.theory.product import Witness
 
@@ -34,7 +34,7 @@ def mixability(
     plugins: PluginOption = None,
 ) -> None:
     """Compute a game's mixability constant from its definition, and find its largest mixable rate."""
-    from gamesim.cli.grid import print_table
+    from gamesim.cli.display import print_table
     from gamesim.scenario.syntax import read_yaml
     from gamesim.theory import mixability
 
@@ -54,8 +54,8 @@ def mixability(
         raise typer.Exit(1)
 
 
-def _tables(found: "Mixability") -> Iterator["Table"]:
-    from gamesim.study.layout import Table
+def _tables(found: "Mixability") -> Iterator["TextTable"]:
+    from gamesim.report.text_table import TextTable
 
     rows = [["C_η", f"{found.constant:.7g}", found.status, _number(found.declared_constant, 7)]]
     if found.pack_constant is not None:
@@ -66,14 +66,14 @@ def _tables(found: "Mixability") -> Iterator["Table"]:
     if found.declared_constant is None:
         notes.append("The game declares no constant at this rate, so `aa` claims no guarantee.")
     title = f"{brief(found.game.spec())} at η = {found.eta:g}"
-    yield Table(title, ["", "found", "standing", "declared"], rows, [False, True, False, True], swept=0, notes=notes)
+    yield TextTable(title, ["", "found", "standing", "declared"], rows, notes)
     yield _witness_table("Witness", found.witness)
     if found.pack_witness is not None and found.pack != 1:
         yield _witness_table(f"Witness for packs of {found.pack}", found.pack_witness)
 
 
-def _witness_table(title: str, witness: "Witness") -> "Table":
-    from gamesim.study.layout import Table
+def _witness_table(title: str, witness: "Witness") -> "TextTable":
+    from gamesim.report.text_table import TextTable
 
     experts = enumerate(zip(witness.weights, witness.experts, strict=True), 1)
     rows = [[str(number), f"{weight:.6f}", _pack(advice)] for number, (weight, advice) in experts]
@@ -82,7 +82,7 @@ def _witness_table(title: str, witness: "Witness") -> "Table":
         *["and more"] * (len(witness.outcomes) > _MOST_OUTCOMES),
     ]
     note = f"The best reply is {_pack(witness.prediction)}, and λ/g = {witness.ratio:.7g} at ω = {', '.join(outcomes)}."
-    return Table(title, ["expert", "weight", "advice"], rows, [True, True, False], swept=0, notes=[note])
+    return TextTable(title, ["expert", "weight", "advice"], rows, [note])
 
 
 def _number(value: float | None, digits: int) -> str:

@@ -15,12 +15,12 @@ from gamesim.cli.common import (
     load_plan,
     print_json,
 )
-from gamesim.text import brief, printable, prints_aside, short_names
+from gamesim.text import printable, prints_aside
 
 if TYPE_CHECKING:
     from gamesim.registry import Registry
+    from gamesim.report.text_table import TextTable
     from gamesim.search.findings import Verification
-    from gamesim.study.layout import Table
 
 
 def verify(
@@ -47,7 +47,7 @@ def verify(
 
 
 def _print(verification: "Verification", out: Path | None, registry: "Registry") -> None:
-    from gamesim.cli.grid import print_table
+    from gamesim.cli.display import print_table
     from gamesim.search.findings import CAVEAT
     from gamesim.search.saving import counterexample_name, rerun_command
 
@@ -67,26 +67,23 @@ def _print(verification: "Verification", out: Path | None, registry: "Registry")
         console().print(printable(line), soft_wrap=True)
 
 
-def _table(verification: "Verification") -> "Table":
-    from gamesim.study.layout import Row, lay_out_verdicts
+def _table(verification: "Verification") -> "TextTable":
+    from gamesim.report.text_table import Cells, lay_out
 
-    names = short_names([*dict.fromkeys(key for one in verification.results for key in one.settings if key != "seed")])
     rows, notes = [], []
     for result in verification.results:
-        point: Row = {
-            ("setting", name): brief(result.settings[key]) if key in result.settings else "any"
-            for key, name in names.items()
-        }
         for finding in result.findings:
-            cells: Row = {
-                ("", "forecaster"): result.forecaster,
-                ("", "guarantee"): finding.name,
-                ("", "status"): "not broken" if finding.status == "holds" else finding.status,
-                ("number", "games"): f"{finding.games:,}",
-                ("number", "bound used"): None if finding.used is None else f"{finding.used:,.1%}".replace("inf%", "∞"),
-                ("", "by"): finding.used_by,
+            cells: Cells = {
+                "settings": {key: value for key, value in result.settings.items() if key != "seed"},
+                "forecaster": result.forecaster,
+                "guarantee": finding.name,
+                "status": "not broken" if finding.status == "holds" else finding.status,
+                "reason": finding.reason,
+                "games": f"{finding.games:,}",
+                "bound used": None if finding.used is None else f"{finding.used:,.1%}".replace("inf%", "∞"),
+                "by": finding.used_by,
             }
-            rows.append((point | cells, finding.reason))
+            rows.append(cells)
     if silent := dict.fromkeys(result.forecaster for result in verification.results if not result.findings):
         notes.append(f"No guarantee is declared by: {', '.join(silent)}. State your own under `claims`.")
-    return lay_out_verdicts(f"{verification.name}: {verification.games:,} games tried", rows, notes)
+    return lay_out(f"{verification.name}: {verification.games:,} games tried", rows, notes)

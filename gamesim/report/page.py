@@ -6,10 +6,11 @@ from pathlib import Path
 
 from gamesim.errors import GamesimError, InputError
 from gamesim.output.folder import OutputFolder
+from gamesim.report import captions
 from gamesim.report.paths import with_short_paths
+from gamesim.report.study_data import StudyData
+from gamesim.report.tables import tables
 from gamesim.scenario import yaml_text
-from gamesim.study import words
-from gamesim.study.study import Study
 from gamesim.text import counted, first_few, printable, without_folders
 
 MOST_ROWS = 1000
@@ -19,9 +20,9 @@ NAMES = {
 }
 
 
-def write_report(study: Study, folder: str | Path) -> Path:
+def write_report(study: StudyData, folder: str | Path) -> Path:
     """Write `report.html`, and each of its plots as `figures/NAME.svg`. Returns the path of the page."""
-    if not isinstance(study, Study):
+    if not isinstance(study, StudyData):
         hint = "One game has plots of its own, such as `result.plot_regret()`."
         raise InputError(f"a report is of a study, as `gamesim.run` gives, and not of {type(study).__name__}. {hint}")
     with OutputFolder(folder, NAMES) as output:
@@ -29,13 +30,13 @@ def write_report(study: Study, folder: str | Path) -> Path:
     return output.path / "report.html"
 
 
-def save_report(study: Study, output: OutputFolder) -> None:
+def save_report(study: StudyData, output: OutputFolder) -> None:
     from jinja2 import Environment, PackageLoader
 
     from gamesim.report.selection import choose
 
     study, spec = with_short_paths(study)
-    figures, remarks = [], study.remarks()
+    figures, remarks = [], captions.remarks(study)
     for file in output.own_files():
         if file.suffix == ".svg":  # an earlier report may have had other plots
             file.unlink()
@@ -51,13 +52,13 @@ def save_report(study: Study, output: OutputFolder) -> None:
     )
     page = templates.get_template("page.html").render(
         study=study,
-        overview=study.overview(),
+        overview=captions.overview(study),
         verdicts=Counter(verdict.status for result in study.results for verdict in result.guarantees),
         figures=[(name, plot, base64.b64encode(svg).decode()) for name, plot, svg in figures],
-        tables=study.tables(),
+        tables=tables(study),
         statements=_statements(study),
         remarks=remarks,
-        seeds=words.seeds(study),
+        seeds=captions.seeds(study),
         hashes=study.provenance["data"] | study.provenance["plugins"],
         scenario=yaml_text(spec),
         most_rows=MOST_ROWS,
@@ -71,7 +72,7 @@ def _shown(value: object) -> object:
     return printable(without_folders(value)) if isinstance(value, str) and not hasattr(value, "__html__") else value
 
 
-def _statements(study: Study) -> list[tuple[str, str]]:
+def _statements(study: StudyData) -> list[tuple[str, str]]:
     """What each guarantee says. Forecasters often share a statement, which then stands once."""
     holders: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for result in study.results:

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from gamesim.study.study import Study
+from gamesim.report.study_data import StudyData
 from gamesim.text import short_names
 
 
-def with_short_paths(study: Study) -> tuple[Study, dict[str, Any]]:
+def with_short_paths(study: StudyData) -> tuple[StudyData, dict[str, Any]]:
     """The study and its scenario, with each absolute path cut to the shortest ending that no other path has."""
     spec, texts = study.plan.spec(), list[str]()
     _map_texts([spec, *(point.settings for point in study.plan.points)], texts.append)

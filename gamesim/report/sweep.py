@@ -10,23 +10,20 @@ from matplotlib.axes import Axes
 
 from gamesim.contracts.game import Game
 from gamesim.errors import InputError, did_you_mean
-from gamesim.report.canvas import (
+from gamesim.plots.figure import (
     INK,
     MOST_LINES,
     MOST_PANELS,
     Plot,
     colour,
-    count_along,
+    coloured_lines,
     finite,
-    line_key,
-    new_plot,
+    own_style,
     plain,
-    plotter,
-    sample,
 )
-from gamesim.report.naming import labels
-from gamesim.study.statistics import Repeats
-from gamesim.study.study import Study
+from gamesim.plots.labels import labels
+from gamesim.report.statistics import Repeats
+from gamesim.report.study_data import StudyData
 from gamesim.text import brief, short_names
 
 _MOST_TICKS = 12
@@ -36,26 +33,26 @@ Line = dict[str, Repeats]
 """What is drawn at each value of the key, by the value's text."""
 
 
-def telling_keys(study: Study) -> list[str]:
+def telling_keys(study: StudyData) -> list[str]:
     """The keys to plot against: the best one if every point fits in one plot, or else the best few."""
     keys = [key for key in study.swept if len(_values(study, key)) > 1]
     keys.sort(key=lambda key: (not _numeric(_values(study, key)), -len(_values(study, key))))
     return keys[:1] if not keys or len(_lines(study, keys[0], apart=True)) <= MOST_LINES else keys[:3]
 
 
-@plotter
-def sweep(study: Study, key: str | None = None) -> Plot:
+@own_style()
+def sweep(study: StudyData, key: str | None = None) -> Plot:
     key = _full_key(study, key)
     name, values, (metric, convert) = short_names(study.swept)[key], _values(study, key), _metric(study)
-    plot = new_plot(f"Sweep of {name}", f"The {metric} against {key}.")
+    plot = Plot(f"Sweep of {name}", f"The {metric} against {key}.")
     lines = _fitting_lines(plot, study, key)
     segments = [None, *study.repeats[0].first.segments][:MOST_PANELS]
     titles = [segment or "all rounds" for segment in segments] if segments[1:] else [""]
     panels = plot.panels(titles, height=3.0 if _numeric(values) else 3.4, sharey=True)
     published = {(one.forecaster, brief(one.settings), one.segment): one.published for one in study.published}
-    legend = line_key(list(lines))
+    legend = coloured_lines(list(lines))
     for axes, segment in zip(panels, segments, strict=True):
-        places = _lay_out(axes, values)
+        places = _set_axis(plot, axes, values)
         for number, line in enumerate(lines.values()):
             # Names have no order, so their dots stand side by side, with no line between them.
             shift = 0.0 if _numeric(values) else 0.4 * ((number + 0.5) / len(lines) - 0.5)
@@ -69,15 +66,11 @@ def sweep(study: Study, key: str | None = None) -> Plot:
                 plot.note("Bars are 95% confidence intervals over the seeds.")
             theirs = [published.get((group.forecaster, brief(group.settings), segment), math.nan) for group in groups]
             if not np.isnan(theirs).all():
-                ring: dict[str, Any] = {"marker": "o", "markersize": 8, "fillstyle": "none", "linestyle": ""}
-                axes.plot(x, theirs, color=INK, markeredgewidth=0.7, **ring)
-                legend["published"] = sample(INK, markeredgewidth=0.7, **ring)
-    plot.label(name, metric)
-    plot.key(legend)
-    return plot
+                (legend["published"],) = axes.plot(x, theirs, "o", color=INK, markersize=8, fillstyle="none", mew=0.7)
+    return plot.labelled(name, metric, legend)
 
 
-def _full_key(study: Study, key: str | None) -> str:
+def _full_key(study: StudyData, key: str | None) -> str:
     if not study.swept:
         raise InputError("this study has no `sweep`, other than over seeds.")
     known = {short: full for full, short in short_names(study.swept).items()} | {full: full for full in study.swept}
@@ -86,7 +79,7 @@ def _full_key(study: Study, key: str | None) -> str:
     return [*telling_keys(study), *study.swept][0] if key is None else known[key]
 
 
-def _values(study: Study, key: str) -> dict[str, Any]:
+def _values(study: StudyData, key: str) -> dict[str, Any]:
     return {brief(point.settings[key]): point.settings[key] for point in study.plan.points}
 
 
@@ -94,7 +87,7 @@ def _numeric(values: dict[str, Any]) -> bool:
     return all(type(value) in (int, float) and abs(value) < 1e100 for value in values.values())
 
 
-def _lines(study: Study, key: str, *, apart: bool) -> dict[str, Line]:
+def _lines(study: StudyData, key: str, *, apart: bool) -> dict[str, Line]:
     """A line for each forecaster and, if `apart`, each setting of the other keys. If not, their best is taken."""
     lines: dict[tuple[str, str], Line] = defaultdict(dict)
     settings = {}
@@ -108,7 +101,7 @@ def _lines(study: Study, key: str, *, apart: bool) -> dict[str, Line]:
     return dict(zip(names, lines.values(), strict=True))
 
 
-def _fitting_lines(plot: Plot, study: Study, key: str) -> dict[str, Line]:
+def _fitting_lines(plot: Plot, study: StudyData, key: str) -> dict[str, Line]:
     lines = _lines(study, key, apart=True)
     if len(lines) > MOST_LINES and len(study.swept) > 1:
         lines = _lines(study, key, apart=False)
@@ -120,11 +113,11 @@ def _fitting_lines(plot: Plot, study: Study, key: str) -> dict[str, Line]:
     return lines
 
 
-def _metric(study: Study) -> tuple[str, Callable[[Game, float, float], float]]:
+def _metric(study: StudyData) -> tuple[str, Callable[[Game, float, float], float]]:
     """The paper's measure if there is one, or else the game's: its name, and its value for a loss over some rounds."""
     if study.published and (paper := study.scenario.published):
         name = f"{paper.measure} loss" + (f" × {paper.scale:g}" if paper.scale != 1 else "")
-        return name, lambda _, loss, rounds: paper.scale * loss / (rounds if paper.measure == "mean" else 1)
+        return name, lambda _, loss, rounds: paper.on_its_scale(loss, rounds)
     if len(names := {group.first.game.metric(1.0)[0] for group in study.repeats}) > 1:
         return "mean loss", lambda _, loss, rounds: loss / rounds
     return names.pop(), lambda game, loss, rounds: game.metric(loss / rounds)[1]
@@ -132,19 +125,15 @@ def _metric(study: Study) -> tuple[str, Callable[[Game, float, float], float]]:
 
 def _scores(group: Repeats, segment: str | None, convert: Callable[[Game, float, float], float]) -> list[float]:
     """The mean over the seeds, between the two ends of its interval."""
-    if segment is None:
-        counts = [result.rounds - result.unscored for result in group.results]
-    else:
-        counts = [result.segments[segment].rounds for result in group.results if segment in result.segments]
-    if not sum(counts):
+    if segment not in (None, *group.first.segments) or math.isnan(rounds := group.scored(segment)):
         return [math.nan] * 3
-    spread = group.loss if segment is None else group.segment(segment)
+    spread = group.segment(segment)
     low, high = spread.interval or (spread.mean, spread.mean)
     low = max(low, min(spread.min, 0.0))  # an interval may reach below zero, where there is no RMSE
-    return [convert(group.first.game, loss, sum(counts) / len(counts)) for loss in (low, spread.mean, high)]
+    return [convert(group.first.game, loss, rounds) for loss in (low, spread.mean, high)]
 
 
-def _lay_out(axes: Axes, values: dict[str, Any]) -> dict[str, float]:
+def _set_axis(plot: Plot, axes: Axes, values: dict[str, Any]) -> dict[str, float]:
     """Set the horizontal axis up, and say where each value stands on it."""
     if not _numeric(values):
         ticks = range(0, len(values), math.ceil(len(values) / _MOST_TICKS))
@@ -160,5 +149,5 @@ def _lay_out(axes: Axes, values: dict[str, Any]) -> dict[str, float]:
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter("{x:g}")
     elif all(isinstance(number, int) for number in numbers):
-        count_along(axes)
+        plot.tick(axes.xaxis)
     return values

@@ -63,6 +63,9 @@ class Published(Parameters):
     figures: tuple[Figure, ...]
     """The numbers."""
 
+    def on_its_scale(self, loss: float, rounds: float) -> float:
+        return self.scale * (loss / rounds if self.measure == "mean" else loss)
+
 
 def _same(written: Any, setting: Any) -> bool:
     """A mapping's keys are text, so `0.50` has to be read as a number to match 0.5."""

@@ -13,12 +13,13 @@ from typing import Any
 from gamesim.errors import GamesimError, InputError, PluginError
 from gamesim.output.folder import OutputFolder
 from gamesim.registry import Extras, Registry
+from gamesim.report.statistics import StudyResult
 from gamesim.scenario import Plan, limits, load
 from gamesim.study import workers
 from gamesim.study.folder import NAMES, StudyFolder
 from gamesim.study.preflight import CheckedPoint, preflight
 from gamesim.study.provenance import provenance
-from gamesim.study.records import Run, StudyResult, from_record
+from gamesim.study.records import RunRecord, from_record
 from gamesim.study.runner import Runner, one_thread
 from gamesim.study.study import Study
 
@@ -171,7 +172,7 @@ class _Coordinator:
                 point, some = self.plan.points[number], seeds[start : start + size]
                 yield workers.Batch(study, point, some, self.folder is not None, self.checked[number].hashes)
 
-    def _take(self, runs: list[Run], predictions: bytes | None) -> None:
+    def _take(self, runs: list[RunRecord], predictions: bytes | None) -> None:
         """Any predictions are those of the last run's point."""
         if self.folder:
             self.folder.save(runs, predictions)

@@ -12,7 +12,7 @@ from gamesim.files import write_atomically
 from gamesim.output.folder import OutputFolder
 from gamesim.report import page
 from gamesim.scenario import Plan, yaml_text
-from gamesim.study.records import Run
+from gamesim.study.records import RunRecord
 from gamesim.study.study import Study
 from gamesim.text import json_text
 
@@ -46,14 +46,14 @@ class StudyFolder:
         needs = "".join(f"# Needs the plugin {json.dumps(plugin)}.\n" for plugin in provenance["plugins"])
         output.write("scenario.yaml", needs + yaml_text(spec))
 
-    def finished(self) -> Iterator[Run]:
+    def finished(self) -> Iterator[RunRecord]:
         """The runs that were saved earlier. Any whose files are damaged or gone are played again."""
         for file in self._progress.glob(_RUN_FILES):
-            for run in (Run(**saved) for saved in _read(file) or ()):
+            for run in (RunRecord(**saved) for saved in _read(file) or ()):
                 if run.seed != self._plan.seeds[0] or (self._output.path / self._predictions(run.point)).exists():
                     yield run
 
-    def save(self, runs: Sequence[Run], predictions: bytes | None) -> None:
+    def save(self, runs: Sequence[RunRecord], predictions: bytes | None) -> None:
         """Any predictions are those of the last run's point. They go first: a run counts once its record is there."""
         if predictions is not None:
             self._output.write(self._predictions(runs[-1].point), predictions)

@@ -1,11 +1,12 @@
-"""A study's results, and the plain data as which they come from workers and from a saved folder."""
+"""A study's results as the plain data that comes from workers and from a saved folder."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from typing import Any
 
 from gamesim.contracts.game import Game
 from gamesim.guarantees.base import Verdict
+from gamesim.report.statistics import StudyResult
 from gamesim.results import Result, Score
 
 _NOT_DATA = {"game", "settings", "kept_predictions", "load_transcript", "load_trace"}
@@ -13,26 +14,12 @@ _RECORDED = [one.name for one in fields(Result) if one.name not in _NOT_DATA]
 
 
 @dataclass(frozen=True)
-class Run:
+class RunRecord:
     """The games of every forecaster at one point with one seed: the unit that is sent to a worker, and saved."""
 
     point: int
     seed: int
     records: list[dict[str, Any]]
-
-
-@dataclass(frozen=True, repr=False)
-class StudyResult(Result):
-    """One forecaster's game in a study. Its `settings` are the swept keys and the seed."""
-
-    oracles: list[dict[str, Any]] = field(default_factory=list)
-    """The `name` and the `loss` of each oracle on this game's rounds."""
-    forecasts: list[dict[str, Any]] = field(default_factory=list)
-    """With the first seed: the `round`, its `place` in the data and the `prediction`, wherever there is no outcome."""
-
-    def summary(self) -> dict[str, Any]:
-        extras = {"oracles": self.oracles, "forecasts": self.forecasts}
-        return super().summary() | {key: value for key, value in extras.items() if value}
 
 
 def to_record(result: Result) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from gamesim.results import Result
 from gamesim.scenario import Point, Scenario
 from gamesim.study.arenas import ARENA_KEYS, Arenas, transcript_bytes
 from gamesim.study.predictions import predictions_csv
-from gamesim.study.records import Run, to_record
+from gamesim.study.records import RunRecord, to_record
 
 _KEPT_BYTES = 10**9
 """The most that the games which it keeps may come to. Any others are played again if they are asked for."""
@@ -46,7 +46,7 @@ class Runner:
 
     def run(
         self, point: Point, seed: int, *, with_predictions: bool, progress: Callable[[int], None] | None = None
-    ) -> tuple[Run, bytes | None]:
+    ) -> tuple[RunRecord, bytes | None]:
         """Play every forecaster. Predictions, as CSV, are made for the first seed alone."""
         arena, first = self.seeded(point, seed), seed == point.scenario.seed
         size, saving = transcript_bytes(arena.reality), first and with_predictions
@@ -65,7 +65,7 @@ class Runner:
             oracles = self._score_oracles(point, seed, result, arena.reality) if point.scenario.oracles else []
             records.append(to_record(result) | {"oracles": oracles, "forecasts": forecasts})
         table = predictions_csv(results, arena.reality) if saving else None
-        return Run(point.number, seed, records), table
+        return RunRecord(point.number, seed, records), table
 
     def in_full(self, point: Point, seed: int, position: int, loss: float, *, trace: bool) -> Result:
         """A game that was played before, here or elsewhere, with its trace or else with its moves."""

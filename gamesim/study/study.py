@@ -1,83 +1,25 @@
 """The results of a whole scenario."""
 
-from dataclasses import dataclass
-from functools import cached_property
+import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from gamesim.plotting import StudyPlots
-from gamesim.scenario import Plan, Scenario
-from gamesim.study import tables, words
-from gamesim.study.comparison import Comparison, compare
-from gamesim.study.layout import Table
-from gamesim.study.records import StudyResult
-from gamesim.study.statistics import Repeats
+from gamesim.report.statistics import StudyResult
+from gamesim.report.study_data import StudyData
+from gamesim.results import Plots
 from gamesim.text import brief
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from gamesim.plots.figure import Plot
+    from gamesim.report.selection import Selection
+
 FORMAT = 1
 
 
-@dataclass(frozen=True, repr=False)
-class Study(StudyPlots):
-    plan: Plan
-    results: list[StudyResult]
-    """One for each point of the sweep, seed and forecaster, in that order."""
-    provenance: dict[str, Any]
-    """Versions, the first seed, and the SHA-256 of each data file and of each plugin that is not built in."""
-    resumed: int = 0
-    """How many runs were found finished in the output folder."""
-
-    @property
-    def name(self) -> str:
-        return self.plan.name
-
-    @property
-    def scenario(self) -> Scenario:
-        """Where a key is swept, this holds its first value."""
-        return self.plan.scenario
-
-    @property
-    def swept(self) -> list[str]:
-        """The keys of `settings`, other than the seed."""
-        return self.plan.swept
-
-    @cached_property
-    def labels(self) -> list[str]:
-        """The forecasters."""
-        return list(dict.fromkeys(repeats.forecaster for repeats in self.repeats))
-
-    @property
-    def violated(self) -> bool:
-        return any(result.violated for result in self.results)
-
-    @cached_property
-    def repeats(self) -> list[Repeats]:
-        """The results of each point and forecaster, with statistics over the seeds."""
-        groups, results = [], iter(self.results)
-        for point in self.plan.points:
-            labels = [forecaster.label for forecaster in point.scenario.forecasters]
-            own = [next(results) for _ in range(len(labels) * len(self.plan.seeds))]
-            groups += [Repeats(label, point.settings, own[at :: len(labels)]) for at, label in enumerate(labels)]
-        return groups
-
-    @cached_property
-    def published(self) -> list[Comparison]:
-        """Each published figure beside ours."""
-        return compare(self.scenario.published, self.repeats) if self.scenario.published else []
-
-    def overview(self) -> list[str]:
-        """The paragraphs under the title: the description, and the size of the game."""
-        return words.overview(self)
-
-    def tables(self) -> list[Table]:
-        """What the terminal shows, as text."""
-        return tables.tables(self)
-
-    def remarks(self) -> list[str]:
-        """The sentences under the tables: credit, dropped rows, clipped and missing advice."""
-        return words.remarks(self)
+class Study(StudyData, Plots):
+    """A plot against time shows one point and one seed, as in the report. For another, plot its `results`."""
 
     def summary(self) -> dict[str, Any]:
         """What `--json` prints and `summary.json` holds."""
@@ -91,7 +33,7 @@ class Study(StudyPlots):
             "name": self.name,
             "results": [result.summary() for result in self.results],
             **{key: value for key, value in optional.items() if value},
-            "remarks": words.data_remarks(self),
+            "remarks": self.remarks,
             "provenance": self.provenance,
         }
 
@@ -100,6 +42,32 @@ class Study(StudyPlots):
         import pandas as pd
 
         return pd.DataFrame([_row(result) for result in self.results])
+
+    def plot_differences(self, *others: Plots) -> "Plot":
+        """Each forecaster's cumulative loss minus the first one's, with a panel for each point of a small sweep."""
+        from gamesim.plots.rounds import differences
+
+        return super().plot_differences(*others) if others else differences(self._selection().panels)
+
+    def plot_sweep(self, key: str | None = None) -> "Plot":
+        """The game's metric against a swept key. The end of the key is enough."""
+        from gamesim.report.sweep import sweep
+
+        return sweep(self, key)
+
+    def plot_repeats(self) -> "Plot":
+        """The histogram of each forecaster's loss over the seeds."""
+        from gamesim.report.repeats import repeats
+
+        return repeats(self, self._selection().points)
+
+    def _games(self) -> Sequence[StudyResult]:
+        return self._selection().results
+
+    def _selection(self) -> "Selection":
+        from gamesim.report.selection import Selection
+
+        return Selection(self)
 
     def __repr__(self) -> str:
         return f"<Study {self.name}: {len(self.results):,} results{', VIOLATED' if self.violated else ''}>"
@@ -110,8 +78,8 @@ def _row(result: StudyResult) -> dict[str, Any]:
     for key, value in result.settings.items():
         row[f"sweep.{key}" if key == "packs" else key] = brief(value) if isinstance(value, dict | list) else value
     row |= {"rounds": result.rounds, "packs": result.packs, "loss": result.loss}
-    row["mean_loss"] = Repeats(result.forecaster, {}, [result]).mean_loss()
-    if expert := tables.best_expert(result):
+    row["mean_loss"] = result.loss / (result.score().rounds or math.nan)
+    if expert := result.best_expert:
         row |= {"best_expert": expert, "regret": result.regrets[expert]}
     for name, score in result.segments.items():
         row |= {f"segments.{name}.rounds": score.rounds, f"segments.{name}.loss": score.loss}

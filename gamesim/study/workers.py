@@ -15,7 +15,7 @@ from typing import Any
 
 from gamesim.errors import GamesimError, InputError
 from gamesim.scenario import Point
-from gamesim.study.records import Run
+from gamesim.study.records import RunRecord
 from gamesim.study.runner import Runner, one_thread
 from gamesim.text import prints_aside
 
@@ -40,7 +40,7 @@ class Batch:
 
 Failure = tuple[int, int, type[GamesimError], tuple[Any, ...]]
 """A point, a seed, and the class and arguments of the error there. Dask cannot carry every exception as it is."""
-Finished = tuple[list[Run], bytes | None, Failure | None]
+Finished = tuple[list[RunRecord], bytes | None, Failure | None]
 """A batch's runs, and its predictions as CSV if they include the first seed, or else what stopped it."""
 _PLAYING = threading.Lock()
 """The threads of a Dask worker share its data and caches, so they take turns."""

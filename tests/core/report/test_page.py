@@ -11,7 +11,8 @@ import pytest
 
 import gamesim
 from command_line import gamesim as command
-from gamesim.report import page, write_report
+from gamesim.report import captions, page, write_report
+from gamesim.report.tables import tables
 from gamesim.text import printable, without_folders
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -54,9 +55,14 @@ def table(folder, rows, **keys):
 def test_out_writes_a_page_that_has_everything_and_needs_nothing(tmp_path):
     assert command("run", "ames", "--set", "oracles=[convex]", "--out", tmp_path).status == 0
     saved, study = Report(tmp_path), gamesim.run("ames", settings={"oracles": ["convex"]})
-    rows = [row for table in study.tables() for row in [table.columns, *table.rows]]
+    rows = [row for table in tables(study) for row in [table.columns, *table.rows]]
     assert saved.cells == [cell for row in rows for cell in row if cell]
-    facts = [*study.overview(), *study.remarks(), *study.provenance["data"].values(), f"numpy {np.__version__}"]
+    facts = [
+        *captions.overview(study),
+        *captions.remarks(study),
+        *study.provenance["data"].values(),
+        f"numpy {np.__version__}",
+    ]
     assert [fact for fact in [*facts, (tmp_path / "scenario.yaml").read_text()] if fact not in saved.text] == []
 
     sources = [attributes["src"] for _, attributes in saved.tags if "src" in attributes or "href" in attributes]

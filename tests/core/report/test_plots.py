@@ -11,7 +11,7 @@ from scipy.stats import binomtest
 
 import gamesim
 from gamesim import InputError
-from gamesim.report.calibration import skeptic_capital
+from gamesim.plots.calibration import skeptic_capital
 
 RNG = np.random.default_rng(0)
 TRUTH = RNG.random(300)

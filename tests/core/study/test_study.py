@@ -9,7 +9,8 @@ from scipy import stats
 
 import gamesim
 from command_line import gamesim as command
-from gamesim.study.statistics import Spread
+from gamesim.report.statistics import Spread
+from gamesim.report.tables import tables
 
 RANDOM = {"reality": {"type": "iid", "rounds": 60, "experts": 3}, "packs": {"type": "random", "min": 1, "max": 6}}
 
@@ -96,7 +97,7 @@ def test_published_figures_meet_ours_on_the_papers_scale():
     study = gamesim.run(scenario)
     found = [(*one.settings.values(), one.segment, one.published, one.ours) for one in study.published]
     assert found == [(0.5, "test", 1.2, pytest.approx(1.25)), (2, None, 0.9, pytest.approx(0.875))]
-    (table,) = [table for table in study.tables() if table.title == "Published figures"]
+    (table,) = [table for table in tables(study) if table.title == "Published figures"]
     assert table.columns == ["eta", "test paper", "test ours", "overall paper", "overall ours"]
     assert table.rows == [["0.5", "1.2", "1.25", "", ""], ["2", "", "", "0.9", "0.88"]]
     total = gamesim.run(scenario, settings={"published.measure": "total", "published.scale": 1, "segments": None})
@@ -155,11 +156,11 @@ def test_a_long_game_is_refused_before_its_packs_are_cut(more):
 def test_a_loss_that_no_seed_changes_has_no_interval():
     reality = {"type": "recorded", "outcomes": [0.1, 0.7, 0.3] * 9, "advice": [[0.2, 0.9], [0.6, 0.1], [0.3, 0.4]] * 9}
     scenario = {"reality": reality, "packs": 9, "shuffle": True, "repeat": 5}
-    losses = gamesim.run(scenario | {"forecasters": ["mean", "bold"]}).tables()[0]
+    losses = tables(gamesim.run(scenario | {"forecasters": ["mean", "bold"]}))[0]
     steady, varying = (row[losses.columns.index("95% CI")] for row in losses.rows)
     assert (steady, varying[0]) == ("", "±")
     assert "same with every seed" in losses.notes[0]
-    assert "95% CI" not in gamesim.run(scenario | {"forecasters": ["mean"]}).tables()[0].columns
+    assert "95% CI" not in tables(gamesim.run(scenario | {"forecasters": ["mean"]}))[0].columns
 
 
 def assert_still_holds(stored, current):

@@ -2,12 +2,34 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from gamesim.study.records import StudyResult
+from gamesim.results import Result
+
+
+@dataclass(frozen=True, repr=False)
+class StudyResult(Result):
+    """One forecaster's game in a study. Its `settings` are the swept keys and the seed."""
+
+    oracles: list[dict[str, Any]] = field(default_factory=list)
+    """The `name` and the `loss` of each oracle on this game's rounds."""
+    forecasts: list[dict[str, Any]] = field(default_factory=list)
+    """With the first seed: the `round`, its `place` in the data and the `prediction`, wherever there is no outcome."""
+
+    def summary(self) -> dict[str, Any]:
+        extras = {"oracles": self.oracles, "forecasts": self.forecasts}
+        return super().summary() | {key: value for key, value in extras.items() if value}
+
+    @property
+    def best_expert(self) -> str | None:
+        """The one with the least loss. Sleepers' losses are not comparable, so then it is the one with most regret."""
+        if self.missing:
+            return max(self.regrets, key=self.regrets.__getitem__, default=None)
+        return min(self.expert_losses, key=self.expert_losses.__getitem__, default=None)
 
 
 @dataclass(frozen=True)
@@ -56,18 +78,21 @@ class Repeats:
     def first(self) -> StudyResult:
         return self.results[0]
 
-    @property
+    @cached_property
     def loss(self) -> Spread:
-        return Spread.of(result.loss for result in self.results)
+        return self.segment(None)
 
-    def segment(self, name: str) -> Spread:
-        return Spread.of(result.segments[name].loss for result in self.results)
+    def segment(self, name: str | None) -> Spread:
+        """The loss in a segment, or in the whole game."""
+        return Spread.of(result.score(name).loss for result in self.results)
+
+    def scored(self, segment: str | None = None) -> float:
+        """The mean number of scored rounds, to divide by: NaN if there are none."""
+        return sum(result.score(segment).rounds for result in self.results) / len(self.results) or math.nan
 
     def mean_loss(self, segment: str | None = None) -> float:
-        """The loss of an average scored round, in the whole game or in a segment."""
-        if segment is None:
-            return _per_round([(result.loss, result.rounds - result.unscored) for result in self.results])
-        return _per_round([(one.segments[segment].loss, one.segments[segment].rounds) for one in self.results])
+        """The loss of an average scored round."""
+        return (self.loss if segment is None else self.segment(segment)).mean / self.scored(segment)
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -77,8 +102,3 @@ class Repeats:
             "loss": vars(self.loss),
             "segments": {name: vars(self.segment(name)) for name in self.first.segments},
         }
-
-
-def _per_round(scores: list[tuple[float, int]]) -> float:
-    rounds = sum(count for _, count in scores)
-    return sum(loss for loss, _ in scores) / rounds if rounds else math.nan

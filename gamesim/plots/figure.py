@@ -1,22 +1,22 @@
 """What all plots share: their look, their layout, and users' names as plain text."""
 
-import functools
 import io
 import math
 import textwrap
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, ParamSpec, Self
+from typing import Any, Self
 
 import matplotlib.style
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from gamesim.arrays import Array
@@ -57,47 +57,50 @@ _STYLE: dict[str, Any] = {
     "svg.hashsalt": "gamesim",  # or else the ids in the file are random
 }
 
-P = ParamSpec("P")
+
+@contextmanager
+def own_style() -> Iterator[None]:
+    """Draw in our style, whatever the user's matplotlibrc says: `text.usetex` would hand names to LaTeX."""
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings(), np.errstate(all="ignore"):
+        # Text stays text in an SVG, so the reader's fonts draw whatever matplotlib's font lacks.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
 
 
 class Plot(Figure):
-    """A matplotlib figure that pyplot knows nothing of, with the words that a report puts around it."""
+    """A matplotlib figure that pyplot knows nothing of, with the title and caption that a report puts around it."""
 
-    title = ""
-    caption = ""
+    def __init__(self, title: str, caption: str) -> None:
+        super().__init__(layout=ConstrainedLayoutEngine(w_pad=0.08, h_pad=0.06))
+        self.title, self.caption, self._columns = title, caption, 1
 
-    def panels(self, titles: Sequence[str], height: float = 3.0, **sharing: bool) -> list[Axes]:
+    def panels(self, titles: Sequence[str] = ("",), height: float = 3.0, **sharing: bool) -> list[Axes]:
         """Axes in rows of up to three."""
-        columns = _columns(len(titles))
-        rows = math.ceil(len(titles) / columns)
+        self._columns = 2 if len(titles) == 4 else min(len(titles), 3)
+        rows = math.ceil(len(titles) / self._columns)
         self.set_size_inches(_WIDTH, height if rows == 1 else 0.75 * height * rows)
-        panels: list[Axes] = []
-        for number, title in enumerate(titles, 1):
-            shared = {key: panels[0] for key, wanted in sharing.items() if wanted and panels}
-            panels.append(self.add_subplot(rows, columns, number, **shared))
-            panels[-1].set_title(plain(title, 96 // columns, lines=3))
-            panels[-1].tick_params(labelleft="sharey" not in shared or (number - 1) % columns == 0)
-        return panels
+        for number, title in enumerate(titles):
+            axes = self.add_subplot(rows, self._columns, number + 1, **{key: self.axes[0] for key in sharing if number})
+            axes.set_title(plain(title, 96 // self._columns, lines=3))
+            axes.tick_params(labelleft="sharey" not in sharing or number % self._columns == 0)
+        return self.axes
 
-    def label(self, x: str, y: str) -> None:
-        """Name the axes once for each row and column of panels."""
-        columns = _columns(len(self.axes))
-        for axes in self.axes[-columns:]:
+    def labelled(self, x: str, y: str, entries: Mapping[str, Artist]) -> Self:
+        """Name the axes once for each row and column of panels, and put a legend under them in the columns that fit."""
+        for axes in self.axes[-self._columns :]:
             axes.set_xlabel(plain(x))
-        for axes in self.axes[::columns]:
+        for axes in self.axes[:: self._columns]:
             axes.set_ylabel(plain(y))
-
-    def key(self, entries: Mapping[str, Artist]) -> None:
-        """A legend under the panels, in as many columns as fit."""
         names, columns = [plain(name, _LEGEND_LINE, lines=3) for name in entries], len(entries)
         while columns:
             legend = self.legend(list(entries.values()), names, loc="outside lower center", ncols=columns)
             width, height = np.divide(legend.get_window_extent().size, self.dpi)
             if columns == 1 or width <= _WIDTH - 0.3:
                 self.set_figheight(self.get_figheight() + height)
-                return
+                break
             legend.remove()
-            columns = max(1, min(columns - 1, math.ceil(columns * _WIDTH / width)))
+            columns = min(columns - 1, math.ceil(columns * _WIDTH / width))
+        return self
 
     def note(self, sentence: str) -> Self:
         """Add to the caption, once."""
@@ -114,43 +117,24 @@ class Plot(Figure):
                 axes.plot(place, edge, marker, color=colour, transform=axes.get_xaxis_transform(), clip_on=False)
                 self.note("A triangle on the edge marks where a line goes to infinity.")
 
+    def tick(self, axis: Axis, *, counts: bool = True) -> None:
+        """Leave room for long numbers between the ticks, which by default are counts."""
+        gaps: Any = 3 + 6 // self._columns**2 + counts if axis is axis.axes.xaxis else "auto"
+        axis.set_major_locator(MaxNLocator(gaps, integer=counts, steps=[1, 2, 5, 10], min_n_ticks=1))
+        if counts:
+            axis.set_major_formatter(lambda count, _: _short_count(count))
+
+    def span_rounds(self, axes: Axes, last: float, first: float = 0) -> None:
+        axes.set_xlim(first, last)
+        self.tick(axes.xaxis)
+
+    @own_style()
     def svg(self) -> str:
         text = io.StringIO()
-        with _house_style():
-            self.savefig(text, format="svg", metadata={"Date": None, "Creator": None, "Type": None, "Format": None})
+        self.savefig(text, format="svg", metadata={"Date": None, "Creator": None, "Type": None, "Format": None})
         return text.getvalue()
 
-    def _repr_svg_(self) -> str:
-        return self.svg()
-
-
-def plotter(draw: Callable[P, Plot]) -> Callable[P, Plot]:
-    """Draw in our style, whatever the user's matplotlibrc says: `text.usetex` would hand names to LaTeX."""
-
-    @functools.wraps(draw)
-    def in_style(*args: P.args, **kwargs: P.kwargs) -> Plot:
-        with _house_style(), np.errstate(invalid="ignore", over="ignore"):
-            return draw(*args, **kwargs)
-
-    return in_style
-
-
-@contextmanager
-def _house_style() -> Iterator[None]:
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        # Text stays text in an SVG, so the reader's fonts draw whatever matplotlib's font lacks.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        yield
-
-
-def _columns(panels: int) -> int:
-    return 2 if panels == 4 else min(panels, 3)
-
-
-def new_plot(title: str, caption: str) -> Plot:
-    plot = Plot(layout=ConstrainedLayoutEngine(w_pad=0.08, h_pad=0.06))
-    plot.title, plot.caption = title, caption
-    return plot
+    _repr_svg_ = svg
 
 
 def plain(name: str, width: int = 44, lines: int = 1) -> str:
@@ -171,33 +155,9 @@ def colour(number: int) -> str:
     return COLOURS[number % len(COLOURS)]
 
 
-def sample(colour: str, **style: Any) -> Line2D:
-    """A line for a legend."""
-    return Line2D([], [], color=colour, **style)
-
-
-def line_key(names: Sequence[str]) -> dict[str, Artist]:
-    return {name: sample(colour(number), linewidth=2) for number, name in enumerate(names)}
-
-
-def count_along(axes: Axes, last: float | None = None, first: float = 0) -> None:
-    """Make the horizontal axis one of whole numbers."""
-    if last is not None:
-        axes.set_xlim(first, last)
-    space_ticks(axes, integer=True)
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda count, _: _short_count(count)))
-
-
-def count_up(axes: Axes) -> None:
-    """The same for the vertical axis."""
-    axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_formatter(FuncFormatter(lambda count, _: _short_count(count)))
-
-
-def space_ticks(axes: Axes, *, integer: bool = False) -> None:
-    """Leave room for long numbers on the horizontal axis."""
-    gaps = 3 + 6 // _columns(len(axes.figure.axes)) ** 2
-    axes.xaxis.set_major_locator(MaxNLocator(gaps + integer, integer=integer, steps=[1, 2, 5, 10], min_n_ticks=1))
+def coloured_lines(names: Sequence[str]) -> dict[str, Artist]:
+    """The entries of a legend."""
+    return {name: Line2D([], [], color=colour(number), linewidth=2) for number, name in enumerate(names)}
 
 
 def _short_count(count: float) -> str:

@@ -7,10 +7,17 @@ import numpy as np
 from gamesim.arrays import Array, IntArray
 from gamesim.contracts.spaces import Classes, Simplex
 from gamesim.errors import InputError
-from gamesim.report.canvas import GREY, MOST_PANELS, Plot, colour, count_along, line_key, new_plot, plotter
-from gamesim.report.moves import sample_rounds
-from gamesim.report.naming import result_labels
-from gamesim.results import Result
+from gamesim.plots.figure import (
+    GREY,
+    MOST_PANELS,
+    Plot,
+    colour,
+    coloured_lines,
+    own_style,
+)
+from gamesim.plots.labels import result_labels
+from gamesim.plots.rounds import sample_rounds
+from gamesim.scored_game import ScoredGame
 
 SKEPTIC_GUARANTEE = "calibration"
 """A guarantee of this name has a Skeptic of its own, who has gained half of the measured side minus the bound."""
@@ -21,7 +28,7 @@ _STEPS = 1000
 _Z = 1.96
 
 
-def forecasts_probabilities(result: Result) -> bool:
+def forecasts_probabilities(result: ScoredGame) -> bool:
     """Whether the predictions are vectors of probabilities, or numbers between the only two outcomes that occur."""
     space, outcomes = result.game.prediction_space, result.transcript.outcomes
     if isinstance(space, Classes) or not space.bounded or result.unscored == result.rounds:
@@ -30,10 +37,10 @@ def forecasts_probabilities(result: Result) -> bool:
     return isinstance(space, Simplex) or bool((np.isin(outcomes, ends[[0, -1]]) | np.isnan(outcomes)).all())
 
 
-@plotter
-def reliability(results: Sequence[Result], rounds: tuple[int, int] | None = None) -> Plot:
+@own_style()
+def reliability(results: Sequence[ScoredGame], rounds: tuple[int, int] | None = None) -> Plot:
     """`rounds` are the first and the last to take, counted from 1."""
-    plot = new_plot(
+    plot = Plot(
         "Reliability",
         "Forecasts in up to ten groups of about equal size, against how often the event happened, with 95% Wilson "
         "intervals. Calibrated forecasts lie on the diagonal.",
@@ -55,18 +62,16 @@ def reliability(results: Sequence[Result], rounds: tuple[int, int] | None = None
         axes.set(xlim=span, ylim=span)
     if any(map(_has_skeptic, results)):
         plot.note("A calibration guarantee is about smooth groups: an adversary can still beat sharp ones like these.")
-    plot.label("forecast probability", "observed frequency")
-    plot.key({} if apart else line_key(names))
-    return plot
+    return plot.labelled("forecast probability", "observed frequency", {} if apart else coloured_lines(names))
 
 
-@plotter
-def skeptic(results: Sequence[Result]) -> Plot:
-    plot = new_plot(
+@own_style()
+def skeptic(results: Sequence[ScoredGame]) -> Plot:
+    plot = Plot(
         "Skeptic's capital",
         "Skeptic bets that a forecast errs as similar ones have erred before. Steady gains show miscalibration.",
     )
-    classes, (axes,) = _classes(plot, results), plot.panels([""], height=2.6)
+    classes, (axes,) = _classes(plot, results), plot.panels(height=2.6)
     for number, result in enumerate(results):
         if _has_skeptic(result):
             measured, bound = result.trace.guarantees[SKEPTIC_GUARANTEE]
@@ -81,10 +86,8 @@ def skeptic(results: Sequence[Result]) -> Plot:
         plot.curve(axes, rounds, capital, colour(number))
     low, high = axes.get_ylim()
     axes.set_ylim(min(low, -0.5), max(high, 0.5))  # or rounding error would fill the panel
-    count_along(axes, max(result.rounds for result in results))
-    plot.label("round", "capital")
-    plot.key(line_key(result_labels(results)))
-    return plot
+    plot.span_rounds(axes, max(result.rounds for result in results))
+    return plot.labelled("round", "capital", coloured_lines(result_labels(results)))
 
 
 def skeptic_capital(forecasts: Array, happened: Array, rounds: IntArray) -> Array:
@@ -100,11 +103,11 @@ def skeptic_capital(forecasts: Array, happened: Array, rounds: IntArray) -> Arra
     return capital
 
 
-def _has_skeptic(result: Result) -> bool:
+def _has_skeptic(result: ScoredGame) -> bool:
     return any(one.name == SKEPTIC_GUARANTEE and one.status != "not applicable" for one in result.guarantees)
 
 
-def _classes(plot: Plot, results: Sequence[Result]) -> list[int]:
+def _classes(plot: Plot, results: Sequence[ScoredGame]) -> list[int]:
     """The classes whose probabilities are plotted. Of two, one says it all."""
     if not all(map(forecasts_probabilities, results)):
         raise InputError("this plot is for forecasts of probabilities, and this game's predictions are not those.")
@@ -119,7 +122,7 @@ def _classes(plot: Plot, results: Sequence[Result]) -> list[int]:
     return sorted(np.argsort(-frequencies, kind="stable")[:MOST_PANELS].tolist())
 
 
-def _event(result: Result, one: int) -> tuple[Array, Array]:
+def _event(result: ScoredGame, one: int) -> tuple[Array, Array]:
     """For each round, the probability given to a class, and whether it came: 1, 0, or NaN where that is not known."""
     game, predictions, outcomes = result.game, result.predictions, result.transcript.outcomes
     if predictions.ndim == 1:

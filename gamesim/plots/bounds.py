@@ -4,42 +4,40 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.ticker import FuncFormatter
+from matplotlib.lines import Line2D
 
 from gamesim.arrays import Array
 from gamesim.errors import InputError
 from gamesim.guarantees.base import Verdict
-from gamesim.report.canvas import (
+from gamesim.plots.figure import (
     ALARM,
     FAINT,
     GREY,
     MOST_PANELS,
     Plot,
     colour,
-    count_along,
+    coloured_lines,
     finite,
-    line_key,
-    new_plot,
-    plotter,
-    sample,
+    own_style,
 )
-from gamesim.report.naming import result_labels
-from gamesim.results import Result
+from gamesim.plots.labels import result_labels
+from gamesim.scored_game import ScoredGame
 
 _MOST_EXPERTS = 100
 
 
-@plotter
-def regret(results: Sequence[Result]) -> Plot:
+@own_style()
+def regret(results: Sequence[ScoredGame]) -> Plot:
     if not all(result.regrets for result in results):
         raise InputError("regret is measured against experts, and this game has none.")
-    plot = new_plot("Regret", "Each forecaster's loss minus that of the expert who is best so far.")
+    plot = Plot("Regret", "Each forecaster's loss minus that of the expert who is best so far.")
     if any(result.missing for result in results):
         plot.caption = "Each forecaster's largest regret against any expert, over the rounds in which it was awake."
-    (axes,) = plot.panels([""])
-    key, regrets, bounds = line_key(result_labels(results)), [], []
+    (axes,) = plot.panels()
+    legend, regrets, bounds = coloured_lines(result_labels(results)), [], []
     for number, result in enumerate(results):
         rounds = np.append(0, result.trace.rounds)
         regrets.append(np.append(0.0, result.trace.regrets.max(axis=1)))
@@ -51,28 +49,25 @@ def regret(results: Sequence[Result]) -> Plot:
                 # Forecasters often share a bound, so their dashes take turns.
                 axes.plot(*line, color=colour(number), linestyle=(3 * number, (3, 3 * max(len(results) - 1, 1))))
                 axes.plot(*line, color=FAINT, zorder=1)
-                key["bound"] = sample(GREY, linestyle="--")
+                legend["bound"] = Line2D([], [], color=GREY, linestyle="--")
                 _mark_violation(plot, axes, verdict)
     axes.axhline(0, color=GREY, linewidth=0.6)
     if bounds:
         _fit_both(plot, axes, _size(regrets), _size(bounds))
     if len(results) == 1 and len(results[0].regrets) > 1:
-        _each_expert(axes, results[0])
-        key["against each expert"] = sample(FAINT)
-    count_along(axes, max(result.rounds for result in results))
-    plot.label("round", "regret")
-    plot.key(key)
-    return plot
+        legend["against each expert"] = _each_expert(axes, results[0])
+    plot.span_rounds(axes, max(result.rounds for result in results))
+    return plot.labelled("round", "regret", legend)
 
 
-@plotter
-def guarantees(results: Sequence[Result], chosen: Sequence[tuple[int, Verdict]] | None = None) -> Plot:
+@own_style()
+def guarantees(results: Sequence[ScoredGame], chosen: Sequence[tuple[int, Verdict]] | None = None) -> Plot:
     """`chosen` has the position of a result and one of its verdicts for each panel. The default is all that apply."""
     if chosen is None:
         chosen = [(number, verdict) for number, result in enumerate(results) for verdict in _applicable(result)]
     if not chosen:
         raise InputError("no guarantee applies to this game.")
-    plot = new_plot("Bounds", "A guarantee holds while its measured side stays at or under its bound.")
+    plot = Plot("Bounds", "A guarantee holds while its measured side stays at or under its bound.")
     if len(chosen) > MOST_PANELS:
         plot.note(f"These are the {MOST_PANELS} of {len(chosen)} that came closest to breaking.")
         chosen = sorted(chosen, key=lambda one: _looseness(one[1]))[:MOST_PANELS]
@@ -83,15 +78,13 @@ def guarantees(results: Sequence[Result], chosen: Sequence[tuple[int, Verdict]] 
         measured, bound = trace.guarantees[verdict.name]
         marker = "o" if len(trace.rounds) == 1 else ""
         plot.curve(axes, trace.rounds, measured, colour(number), marker=marker, clip_on=False)
-        axes.plot(trace.rounds, finite(bound), "--", color=GREY, marker=marker, clip_on=False)
+        (dashes,) = axes.plot(trace.rounds, finite(bound), "--", color=GREY, marker=marker, clip_on=False)
         _mark_violation(plot, axes, verdict)
-        count_along(axes, results[number].rounds)
-    plot.label("round", "measured side")
-    plot.key({"bound": sample(GREY, linestyle="--")})
-    return plot
+        plot.span_rounds(axes, results[number].rounds)
+    return plot.labelled("round", "measured side", {"bound": dashes})
 
 
-def beyond_regret(results: Sequence[Result]) -> list[tuple[int, Verdict]]:
+def beyond_regret(results: Sequence[ScoredGame]) -> list[tuple[int, Verdict]]:
     """Of the guarantees that `regret` cannot draw, those that broke, and each forecaster's tightest."""
     return [
         (number, verdict)
@@ -105,11 +98,11 @@ def _looseness(verdict: Verdict) -> tuple[bool, float]:
     return verdict.status != "violated", -(verdict.used or 0)
 
 
-def _applicable(result: Result) -> list[Verdict]:
+def _applicable(result: ScoredGame) -> list[Verdict]:
     return [verdict for verdict in result.guarantees if verdict.status != "not applicable"]
 
 
-def _bounds_regret(result: Result, verdict: Verdict) -> bool:
+def _bounds_regret(result: ScoredGame, verdict: Verdict) -> bool:
     """Whether the measured side is the largest regret. It is not with a factor on L_n, averages or an uneven prior."""
     trace = result.trace
     measured, bound = trace.guarantees[verdict.name]
@@ -128,20 +121,20 @@ def _fit_both(plot: Plot, axes: Axes, regrets: float, bounds: float) -> None:
     if 0 < 8 * regrets < bounds < 1e9 * regrets:
         linear = 10.0 ** math.floor(math.log10(regrets))
         axes.set_yscale("symlog", linthresh=linear, linscale=1)
-        axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}".replace("-", "−")))
+        axes.yaxis.set_major_formatter(lambda value, _: f"{value:g}".replace("-", "−"))
         axes.autoscale_view()
         plot.note(f"The scale is linear within ±{linear:g}, and logarithmic beyond.")
 
 
-def _each_expert(axes: Axes, result: Result) -> None:
+def _each_expert(axes: Axes, result: ScoredGame) -> Artist:
     """The lines of poor experts leave by the bottom, so that they do not set the scale."""
     trace, (low, high) = result.trace, axes.get_ylim()
     closest = np.argsort(-trace.regrets[-1])[:_MOST_EXPERTS]
     regrets = np.vstack([np.zeros(len(closest)), finite(trace.regrets[:, closest])])
     lines = [np.column_stack([np.append(0, trace.rounds), column]) for column in regrets.T]
-    axes.add_collection(LineCollection(lines, colors=FAINT, linewidths=0.7), autolim=False)
     floor = np.fmin.reduce(regrets, axis=None)
     axes.set_ylim(min(low, max(floor, low - (high - low) / 2 if axes.get_yscale() == "linear" else 2 * low)), high)
+    return axes.add_collection(LineCollection(lines, colors=FAINT, linewidths=0.7), autolim=False)
 
 
 def _mark_violation(plot: Plot, axes: Axes, verdict: Verdict) -> None:

@@ -8,9 +8,15 @@ from matplotlib.patches import Patch
 
 from gamesim.arrays import Array
 from gamesim.errors import InputError
-from gamesim.report.canvas import FAINT, MOST_PANELS, Plot, count_along, finite, new_plot, plotter
-from gamesim.report.naming import result_labels
-from gamesim.results import Result
+from gamesim.plots.figure import (
+    FAINT,
+    MOST_PANELS,
+    Plot,
+    finite,
+    own_style,
+)
+from gamesim.plots.labels import result_labels
+from gamesim.scored_game import ScoredGame
 from gamesim.text import counted
 
 _SHADES = (
@@ -20,14 +26,14 @@ _SHADES = (
 """Softer than the forecasters' colours, and not to be taken for them."""
 
 
-@plotter
-def weights(results: Sequence[Result]) -> Plot:
+@own_style()
+def weights(results: Sequence[ScoredGame]) -> Plot:
     if not (results := [result for result in results if result.weights][:MOST_PANELS]):
         raise InputError("there are no weights to plot: the forecaster does not weigh experts.")
-    plot = new_plot("Weights", "The weight that each expert would get in the next pack.")
+    plot = Plot("Weights", "The weight that each expert would get in the next pack.")
     histories = [finite(result.trace.weights) for result in results if result.trace.weights is not None]
     named = _heaviest(results, [np.nan_to_num(np.abs(history)) for history in histories])
-    key: dict[str, Artist] = {expert: Patch(color=shade) for expert, shade in zip(named, _SHADES, strict=False)}
+    legend: dict[str, Artist] = {expert: Patch(color=shade) for expert, shade in zip(named, _SHADES, strict=False)}
     for axes, result, history in zip(plot.panels(result_labels(results), height=2.7), results, histories, strict=True):
         experts, rounds = list(result.regrets), result.trace.rounds
         if len(rounds) == 1:
@@ -43,15 +49,13 @@ def weights(results: Sequence[Result]) -> Plot:
                 axes.fill_between(rounds, others.min(axis=1), others.max(axis=1), color=FAINT, linewidth=0)
             for column, own in zip(shown, colours, strict=True):
                 axes.plot(rounds, history[:, column], color=own)
-        count_along(axes, result.rounds, first=rounds[0] if rounds[0] > result.rounds / 100 else 0)
+        plot.span_rounds(axes, result.rounds, first=rounds[0] if rounds[0] > result.rounds / 100 else 0)
     if unnamed := len({expert for result in results for expert in result.regrets}) - len(named):
-        key[counted(unnamed, "other expert")] = Patch(color=FAINT)
-    plot.label("round", "weight")
-    plot.key(key)
-    return plot
+        legend[counted(unnamed, "other expert")] = Patch(color=FAINT)
+    return plot.labelled("round", "weight", legend)
 
 
-def _heaviest(results: Sequence[Result], histories: Sequence[Array]) -> list[str]:
+def _heaviest(results: Sequence[ScoredGame], histories: Sequence[Array]) -> list[str]:
     """The experts who get a colour, in their own order. One who led for a short while counts too."""
     scores: dict[str, float] = {}
     for result, history in zip(results, histories, strict=True):

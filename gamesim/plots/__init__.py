@@ -1,0 +1,1 @@
+"""Plots of games against time. Importing any of these modules loads matplotlib."""
