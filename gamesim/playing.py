@@ -13,7 +13,7 @@ from gamesim.contracts.source import Data, Source, Stream
 from gamesim.contracts.spaces import Simplex
 from gamesim.errors import InputError, under
 from gamesim.guarantees.regret import Claim
-from gamesim.inputs import column, is_pandas, named_columns, require_one_index
+from gamesim.inputs import coded, column, named_columns, shared_index
 from gamesim.loop.arena import Arena
 from gamesim.loop.delay import Delay
 from gamesim.registry import Extras, Registry
@@ -44,9 +44,9 @@ def play(
     Args:
         forecaster: A name, a mapping of `type` and parameters, or a plugin object. So are `game` and `reality`.
         outcomes: One for each round. NaN where it is not known: that round is predicted and not scored.
-        experts: Their advice, as (rounds, experts) or (rounds, experts, classes), a DataFrame, or a mapping from
+        experts: Their advice, as (rounds, experts) or (rounds, experts, classes), a data frame, or a mapping from
             names to columns, with NaN for a sleeper. Or a list of forecasters that serve as experts.
-        objects: (rounds, attributes). A DataFrame's columns of text or categories are nominal.
+        objects: (rounds, attributes). A data frame's columns of text or categories are nominal.
         packs: The size of each pack, one size for all, or a scheduler. The default is packs of 1.
         delay: How many more rounds are predicted before an outcome arrives: one number, or one for each round.
         reality: A source, in place of `outcomes`.
@@ -63,7 +63,7 @@ def play(
         with under("experts"):
             panel, experts = [Forecaster.parse(spec, registry) for spec in experts], None
     if reality is None and outcomes is not None:
-        require_one_index([outcomes, experts, objects, delay])
+        shared_index([outcomes, experts, objects, delay])
         reality = _data(outcomes, experts, objects, loss_game)
     elif reality is None or any(given is not None for given in (outcomes, experts, objects)):
         raise InputError("give either `outcomes`, with any `experts` and `objects`, or a `reality`.")
@@ -77,10 +77,19 @@ def play(
         )
     with under("claims"):
         parsed_claims = [Claim.parse(claim) for claim in claims]
+    learner = Forecaster.parse(forecaster, registry)
     arena = Arena(
-        source, loss_game, packs=packs, delay=delay, experts=panel, seed=seed, segments=segments, registry=registry
+        source,
+        loss_game,
+        packs=packs,
+        delay=delay,
+        experts=panel,
+        forecasters=[learner],
+        seed=seed,
+        segments=segments,
+        registry=registry,
     )
-    return arena.play(Forecaster.parse(forecaster, registry), keep=keep, claims=parsed_claims)
+    return arena.play(learner, keep=keep, claims=parsed_claims)
 
 
 def _is_spec(value: object) -> bool:
@@ -88,17 +97,12 @@ def _is_spec(value: object) -> bool:
 
 
 def _data(outcomes: Any, experts: Any, objects: Any, game: Game) -> Data:
-    nominal: list[str] = []
-    if is_pandas(objects, "DataFrame"):
-        labels = objects.select_dtypes(exclude=["number", "bool", "datetime", "datetimetz"])
-        objects, nominal = objects.copy(), [str(name) for name in labels]
-        for name in labels:
-            objects[name] = labels[name].factorize(use_na_sentinel=False)[0]
-    advice, names = (None, None) if experts is None else named_columns(experts, "experts")
-    table, attributes = (None, None) if objects is None else named_columns(objects, "objects")
+    objects, nominal = coded(objects)
+    advice, names = (None, None) if experts is None else named_columns(experts, "experts", [])
+    table, attributes = (None, None) if objects is None else named_columns(objects, "objects", [])
     results = column(outcomes, "outcomes")
     data = Data(results, advice, table, experts=names, attributes=attributes)
-    data.nominal = frozenset(nominal)
+    data.nominal = nominal
     if isinstance(game.prediction_space, Simplex) and advice is None:
         highest = np.max(results, where=np.isfinite(results), initial=1)
         data.classes = tuple(map(str, range(int(min(highest, 999)) + 1)))

@@ -5,6 +5,7 @@ import numpy as np
 import gamesim
 
 CLASSES = 3
+UNIT = {"type": "square", "low": 0, "high": 1}
 
 
 def combiners():

@@ -43,6 +43,10 @@ class Game(Plugin):
         """This game for data with `count` classes. A game that can take its size from the data overrides this."""
         return self
 
+    def with_default_bounds(self, low: float, high: float) -> Self:
+        """This game with these in place of any ends that the user left out, or this very object if there are none."""
+        return self
+
     def expert_losses(self, advice: Array, outcomes: Array) -> Array:
         """The loss of each expert in each round: (rounds, experts), with NaN where the expert is asleep."""
         asleep = np.isnan(advice)

@@ -15,6 +15,7 @@ from gamesim.contracts.plugin import Plugin
 from gamesim.contracts.rounds import Pack, Rounds
 from gamesim.contracts.spaces import Interval, OutcomeSpace, PredictionSpace
 from gamesim.errors import InputError
+from gamesim.inputs import numbers
 
 
 class Reality:
@@ -82,8 +83,8 @@ class Data(Stream):
         experts: Sequence[str] | None = None,
         attributes: Sequence[str] | None = None,
     ) -> None:
-        arrays = [None if given is None else np.asarray(given, dtype=np.float64) for given in (advice, objects)]
-        self.table = Rounds.of(np.asarray(outcomes, dtype=np.float64), *arrays)
+        arrays = [None if given is None else numbers(given, "data") for given in (advice, objects)]
+        self.table = Rounds.of(numbers(outcomes, "outcomes"), *arrays)
         self.rounds = len(self.table)
         self.experts = tuple(experts or numbered("expert", self.table.advice.shape[1]))
         self.attributes = tuple(attributes or numbered("attribute", self.table.objects.shape[1]))

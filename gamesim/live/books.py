@@ -4,7 +4,7 @@ import bisect
 import itertools
 from collections import OrderedDict
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -12,12 +12,12 @@ from gamesim.arrays import Array
 from gamesim.contracts.forecaster import Setup
 from gamesim.contracts.rounds import Stretch
 from gamesim.guarantees.base import Guarantee
+from gamesim.live.keys import Key
 from gamesim.live.snapshot import restore, snapshot
 from gamesim.loop.ledger import Ledger
 from gamesim.loop.player import Player
 from gamesim.loop.stage import usual_chunk
 
-Key: TypeAlias = int | str
 MOST_SPARE_ROWS = 1024
 
 
@@ -39,9 +39,6 @@ class Books:
         self.used = 0
         """How many rows are filled in."""
         self._lay_board({}, 0)
-
-    def has_default_keys(self) -> bool:
-        return all(key == self.scored + row + 1 for key, row in self.pending.items())
 
     def make_room(self, rows: int) -> None:
         if self.used + rows > self.room:

@@ -16,10 +16,11 @@ from gamesim.errors import InputError, blame, under
 from gamesim.guarantees.base import Verdict
 from gamesim.guarantees.regret import Claim
 from gamesim.live import saved
-from gamesim.live.books import Books, Key
-from gamesim.live.door import Door, read_keys, waiting_keys
+from gamesim.live.books import Books
+from gamesim.live.keys import Key, KeyHistory, read_keys, waiting_keys
+from gamesim.live.reader import Reader
 from gamesim.live.snapshot import restore, snapshot
-from gamesim.loop import needs
+from gamesim.loop import bounds, needs
 from gamesim.loop.player import Player
 from gamesim.loop.seeds import FORECASTER, checked_seed
 from gamesim.playing import Spec
@@ -51,38 +52,46 @@ class Live:
         self.seed = checked_seed(seed)
         self.clipped = 0
         """How many values of advice were moved into the game's interval."""
+        self._history = KeyHistory()
+        self._classes: list[str] = []
+        self._files: dict[str, str] = {}
         with under("claims"):
             self._claims = [Claim.parse(claim) for claim in claims]
         with under("game"):
             game = Game.parse(game, registry)
-        self._begin(game)
+        self._begin(game if bounds.needed_by([self.forecaster]) else bounds.opened(game))
 
     def predict(self, advice: Any = None, objects: Any = None, *, key: Any = None, size: int | None = None) -> Any:
         """Predict one round, or a pack, which then waits for its outcomes.
 
         One round's `advice` is a list in the order of `experts`, or a mapping or Series by name. A pack is a list of
-        lists, a mapping of columns, or a DataFrame. An expert who is left out, None or NaN is asleep. `objects` take
+        lists, a mapping of columns, or a data frame. An expert who is left out, None or NaN is asleep. `objects` take
         the same forms; with neither, `size` asks for a pack. `key` names the round for `observe`, or is a list that
-        names each round of a pack. The default is the round's number, from 1.
+        names each round of a pack. The default is a frame's index, or else the round's number, from 1.
         """
         books, count, single, clipped = self._books, 1, True, 0
         if books.used == books.room:
             books.make_room(1)
-        plain = objects is None and size is None and self._door.write_plain_round(advice, books.advice, books.used)
+        plain = objects is None and size is None and self._reader.write_plain_round(advice, books.advice, books.used)
+        played, named = books.scored + books.used, None
         if not plain:
-            advice, objects, single, clipped, game = self._door.announcement(advice, objects, size, self.rounds)
-            count = len(advice)
-        played = books.scored + books.used
-        keys = range(played + 1, played + count + 1) if key is None else read_keys(key, count)
+            read = self._reader.announcement(advice, objects, size, played, self._classes)
+            count, single, clipped = len(read.advice), read.single, read.clipped
+            named = self._history.new_keys(key, read.labels, count, books.pending)
+        elif key is not None:
+            named = self._history.new_keys(key, None, 1, books.pending)
+        keys = named or range(played + 1, played + count + 1)
         if books.pending and (taken := [name for name in keys if name in books.pending]):
             raise InputError(f"the round {taken[0]!r} is already waiting for its outcome.", ("key",))
         if not plain:
-            if game is not self.game:
-                self._begin(game)
+            if read.game is not self.game:
+                self._begin(read.game)
             if not count:
                 return np.empty((0, *self._player.shape))
-            books = self._books
-            books.write(advice, objects)
+            books, self._classes = self._books, read.classes
+            books.write(read.advice, read.objects)
+            if not named:
+                self._history.add_unkept(read.row_numbers)
         first, end, predictions = books.used, books.used + count, books.board.predictions
         try:
             books.hands.predict(first, end)
@@ -90,16 +99,20 @@ class Live:
             raise blame(self._player.title, f"in round {played + 1}", error) from error
         if not (single and self._low <= (predicted := predictions.item(first)) <= self._high):
             made = predictions[first:end]
-            if count > 1 or math.isnan(made.item(0)) or not self._door.is_inside(made):
+            if count > 1 or math.isnan(made.item(0)) or not self._reader.is_inside(made):
                 made[:] = self._player.checked(made, books.advice[first:end], played)
             predicted = _copied(made[0] if single else made)
         books.add(keys)
+        if named:
+            self._history.add(named, played + count)
         self.clipped += clipped
         return predicted
 
     def preview(self, advice: Any = None, objects: Any = None, *, size: int | None = None) -> Any:
         """What `predict` would say, without changing any state."""
-        advice, objects, single, _, game = self._door.announcement(advice, objects, size, self.rounds)
+        advice, objects, single, _, game, *_ = self._reader.announcement(
+            advice, objects, size, self.rounds, self._classes
+        )
         twin = Live(self.forecaster, game, self.experts, attributes=self.attributes, seed=self.seed)
         if self.rounds:
             restore(twin._player.learner, snapshot(self._player.learner, path="learner"), "learner")
@@ -107,11 +120,14 @@ class Live:
         return _copied(predictions[0]) if single else predictions
 
     def observe(self, outcomes: Any, *, key: Any = None) -> None:
-        """Give the outcome of one round, or a list of them: for the oldest rounds that wait, or for those of `key`."""
+        """Give the outcome of one round, or a list of them: for the oldest rounds that wait, or for those of `key`.
+
+        The labels of a mapping or a Series are keys.
+        """
         books = self._books
         name: Any = next(iter(books.pending), None) if key is None else key
-        if not (type(name) in (int, str) and name in books.pending and self._door.is_plain_outcome(outcomes)):
-            self._settle(*self._door.outcomes(outcomes, key, books))
+        if not (type(name) in (int, str) and name in books.pending and self._reader.is_plain_outcome(outcomes)):
+            self._settle(*self._reader.outcomes(outcomes, key, self._history, books.pending))
             return
         row = books.pending.pop(name)
         books.outcomes[row] = outcomes
@@ -125,6 +141,7 @@ class Live:
         keys = read_keys(key)
         waiting_keys(keys, len(keys), self._books.pending)
         self._settle(keys, np.full(len(keys), np.nan))
+        self._history.discard(keys)
 
     @property
     def rounds(self) -> int:
@@ -156,22 +173,29 @@ class Live:
         return self._books.ledger().verdicts()
 
     def save(self, path: str | Path) -> None:
-        """Write the whole game as JSON. The file is replaced in one step, or not at all."""
+        """Write the whole game as JSON. The file is replaced in one step, or not at all.
+
+        A file that has changed since this object loaded or saved it is refused, as is one that is not a saved game.
+        A longer game that this object never loaded is kept, as `NAME.earlier-1`.
+        """
         content = self._content()
         self._twin(content, self.forecaster, self.game)  # never replace a file with one that cannot be loaded
-        saved.write(Path(path), content)
+        saved.write(path, content, self._files)
 
     @classmethod
     def load(cls, path: str | Path, plugins: Extras = ()) -> "Live":
         """Carry on a saved game. `plugins` are the files or classes of any plugins that are not installed."""
-        content = saved.read(Path(path))
+        content, files = saved.read(path)
         registry = Registry.including(plugins)
-        return cls._twin(
+        live = cls._twin(
             content, Forecaster.parse(content["forecaster"], registry), Game.parse(content["game"], registry)
         )
+        live._files = files
+        return live
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._twin, (self._content(), self.forecaster, self.game)  # compiled learners hold addresses
+        # Compiled learners hold addresses, so a copy is made as a loaded game is.
+        return self._twin, (self._content(), self.forecaster, self.game), {"_files": self._files.copy()}
 
     def __repr__(self) -> str:
         return f"<Live {self.forecaster.label}: {self.rounds} rounds predicted, {len(self._books.pending)} waiting>"
@@ -183,7 +207,7 @@ class Live:
         self.game = game
         claimed = [claim.guarantee(setup) for claim in self._claims]
         self._books = Books(setup, self._player, [*self._player.guarantees, *claimed])
-        self._door = Door(self.forecaster, setup)
+        self._reader = Reader(self.forecaster, setup)
         # A number between these needs no further check as a prediction.
         space = game.prediction_space
         self._low, self._high = space.finite_ends if isinstance(space, Interval) else (math.inf, -math.inf)
@@ -206,6 +230,9 @@ class Live:
             "seed": self.seed,
             "claims": [claim.spec() for claim in self._claims],
             "clipped": self.clipped,
+            "rounds": self.rounds,
+            "keys": self._history.saved(),
+            "classes": self._classes,
             "learner": snapshot(self._player.learner, path="learner"),
             **self._books.saved(),
         }
@@ -215,7 +242,8 @@ class Live:
         live = cls(
             forecaster, game, content["experts"], **{key: content[key] for key in ("attributes", "seed", "claims")}
         )
-        live.clipped = content["clipped"]
+        live.clipped, live._classes = content["clipped"], content["classes"]
+        live._history = KeyHistory.loaded(content["keys"])
         restore(live._player.learner, content["learner"], "learner")
         live._books.load(content)
         return live

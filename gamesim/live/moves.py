@@ -7,23 +7,24 @@ import numpy as np
 
 from gamesim.arrays import Array
 from gamesim.errors import InputError, did_you_mean
-from gamesim.inputs import is_pandas, named_columns, numbers, record
+from gamesim.inputs import converted, has_records, is_frame, named_columns, numbers, record
 
 
-def rounds_of(given: Any, names: tuple[str, ...], point: tuple[int, ...], what: str) -> tuple[Array, bool]:
+def rounds_of(
+    given: Any, names: tuple[str, ...], point: tuple[int, ...], what: str, classes: list[str]
+) -> tuple[Array, bool]:
     """(rounds, names, ...) in the order of `names`, and whether it was a single round. A name left out gets NaN.
 
-    `point` is the shape of one value.
+    `point` is the shape of one value, and `classes` is as for `named_columns`.
     """
-    if (values := record(given)) is not None and all(np.ndim(value) <= len(point) for _, value in values.items()):
+    given = converted(given, what)
+    values = None if is_frame(given) else record(given, names)
+    if values is not None and all(np.ndim(value) <= len(point) for _, value in values.items()):
         if not len(values):
             return np.full((1, len(names), *point), np.nan), True
-        if len(set(values.keys())) < len(values):
-            raise InputError("a name is given twice.", (what,))
-        return rounds_of([values], names, point, what)[0], True
-    listed = isinstance(given, list | tuple) and len(given) and record(given[0]) is not None
-    if listed or isinstance(given, Mapping) or is_pandas(given, "DataFrame"):
-        table, columns = named_columns(given, what)
+        return rounds_of([values], names, point, what, classes)[0], True
+    if has_records(given, names) or isinstance(given, Mapping) or is_frame(given):
+        table, columns = named_columns(given, what, classes, names)
         return _arranged(table, columns or (), names, point, what), False
     table = numbers(given, what)
     if table.shape == (0,) and names:

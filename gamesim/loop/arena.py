@@ -17,7 +17,7 @@ from gamesim.contracts.scheduler import Scheduler
 from gamesim.contracts.source import Adversary, Data, Source, Stream
 from gamesim.errors import InputError, PluginError, blaming, under
 from gamesim.guarantees.regret import Claim
-from gamesim.loop import needs
+from gamesim.loop import bounds, needs
 from gamesim.loop.adaptive import Duel
 from gamesim.loop.delay import Delay, whole_lags
 from gamesim.loop.intake import Intake
@@ -39,6 +39,7 @@ class Arena:
 
     `experts` are forecasters whose predictions join the Reality's advice. `shuffle` reorders the rounds within each
     pack. `segments` are scored apart, each from its first round to its last, counted from 1.
+    `forecasters` are those that will be compared here: if one of them needs bounds, all play with the same.
     """
 
     def __init__(
@@ -49,6 +50,7 @@ class Arena:
         packs: Scheduler | ArrayLike | None = None,
         delay: Delay | ArrayLike | None = None,
         experts: Sequence[Forecaster] = (),
+        forecasters: Sequence[Forecaster] = (),
         seed: int = 0,
         shuffle: bool = False,
         segments: Mapping[str, tuple[int, int]] | None = None,
@@ -58,6 +60,8 @@ class Arena:
         self._title = f"The source {reality.type!r}" if isinstance(reality, Source) else "The Reality"
         self.panel, self.seed, self.shuffle = tuple(experts), checked_seed(seed), shuffle
         self.segments, self.registry = segments or {}, registry
+        self._bounded_for = bounds.needed_by([*forecasters, *experts])
+        self._bounded: dict[str, Arena] = {}
         self._open()
 
     def reseeded(self, seed: int) -> "Arena":
@@ -74,7 +78,8 @@ class Arena:
 
     def check(self, forecaster: Forecaster) -> None:
         """Raise `InputError` if this forecaster cannot play here, as far as that shows before the game."""
-        self._admit(forecaster, self.setup)
+        arena = self._suited_to(forecaster)
+        arena._admit(forecaster, arena.setup)
 
     def play(
         self,
@@ -92,6 +97,10 @@ class Arena:
         Without `keep`, memory does not grow with the rounds. `progress` hears how many more rounds have been played.
         `chunk` (rounds at a time) and `replay` (False forces stepping) change the speed and never the result.
         """
+        if (arena := self._suited_to(forecaster)) is not self:
+            return arena.play(
+                forecaster, keep=keep, trace=trace, claims=claims, progress=progress, chunk=chunk, replay=replay
+            )
         player = self._admit(forecaster, self.setup, replay)
         guarantees = [*player.guarantees, *(claim.guarantee(self.setup) for claim in claims)]
         ledger, rounds = Ledger(self.setup, guarantees, self.segments, player.title), self.reality.rounds
@@ -129,6 +138,19 @@ class Arena:
             load_trace=partial(_trace_of, tracer.trace() if tracer else None, again),
         )
 
+    def _suited_to(self, forecaster: Forecaster) -> "Arena":
+        """This arena or, for a forecaster that needs the default bounds where it has dropped them, one with them."""
+        if not self._dropped_bounds or (label := bounds.needed_by([forecaster])) is None:
+            return self
+        if label not in self._bounded:
+            assert isinstance(self.reality, Stream)
+            other = copy.copy(self)
+            other._source, other._bounded_for = self.reality, label
+            other._open()
+            self._bounded[label] = other
+        other = self._bounded[label]
+        return other if other.seed == self.seed else other.reseeded(self.seed)
+
     def _open(self) -> None:
         self.reality = reality = self._fresh_reality()
         if reality.rounds < 1:
@@ -139,10 +161,12 @@ class Arena:
             self.segments = read_segments(self.segments, reality.rounds)
         classes = reality.class_count
         self.game = self._given_game.with_classes(classes) if classes else self._given_game
+        self._dropped_bounds = not (self._bounded_for or bounds.keeps_defaults(self._source, reality))
+        self.game = bounds.opened(self.game) if self._dropped_bounds else self.game
         with under("delay"):
             self._lags = None if self._delay is None else _lags(self._delay, reality)
         self._own_setup = Setup(self.game, reality.experts, reality.attributes, reality.nominal, cache=reality.cache)
-        self._intake = Intake(self._own_setup, reality.place)
+        self._intake = Intake(self._own_setup, reality.place, self._bounded_for)
         advice_size = (len(reality.experts) + len(self.panel)) * self._intake.width
         self._chunk = usual_chunk(advice_size + len(reality.attributes))
         self._known = [reality.table] if isinstance(reality, Data) else []
@@ -182,7 +206,7 @@ class Arena:
         return reality
 
     def _admit(self, forecaster: Forecaster, setup: Setup, replay: bool = True) -> Player:
-        needs.check_setup(forecaster, setup, self.registry, self._known)
+        needs.check_setup(forecaster, setup, self.registry)
         for table in self._known:
             needs.check_rounds(forecaster, setup, self.registry, table, self.reality.place)
         return Player(forecaster, replace(setup), replay)  # a copy, so that its random generator is fresh

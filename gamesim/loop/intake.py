@@ -12,15 +12,19 @@ from gamesim.contracts.forecaster import Setup
 from gamesim.contracts.rounds import Rounds
 from gamesim.contracts.spaces import LARGEST_NUMBER, Classes, Interval, Simplex
 from gamesim.errors import InputError
+from gamesim.loop import bounds
 
 _TOO_LARGE = "is too large to compute with. Correct it, or leave it out"
 
 
 class Intake:
-    """`place` turns a round, counted from 0, into the words by which the user can find it."""
+    """`place` turns a round, counted from 0, into the words by which the user can find it.
 
-    def __init__(self, setup: Setup, place: Callable[[int], str]) -> None:
-        self.setup, self.place = setup, place
+    `bounded_for` is the label of a forecaster that needs bounds.
+    """
+
+    def __init__(self, setup: Setup, place: Callable[[int], str], bounded_for: str | None = None) -> None:
+        self.setup, self.place, self._bounded_for = setup, place, bounded_for
         self.space = setup.game.prediction_space
         self.advice_shape = (len(setup.experts), *self.space.shape)
         self._labels = isinstance(self.space, Classes)
@@ -35,10 +39,9 @@ class Intake:
             raise InputError(found + (": transpose it." if wrong.shape[1:2] == (len(table),) else "."))
         self.outcomes(table.outcomes, 0)
         self.objects(table.objects, 0)
-        # Any number can be clipped to a bounded interval, so there only the shape can be wrong.
-        clippable = isinstance(self.space, Interval) and self.space.bounded
-        for start in range(0, 1 if clippable else len(table), chunk):
-            self.advice(table.advice[start : start + (1 if clippable else chunk)], start)
+        # Numbers on the wrong scale show at once, so a second pass over all of them would cost more than it finds.
+        for start in range(0, 1 if isinstance(self.space, Interval) else len(table), chunk):
+            self.advice(table.advice[start : start + chunk], start)
 
     def outcomes(self, outcomes: Array, start: int) -> Array:
         game = self.setup.game
@@ -53,8 +56,7 @@ class Intake:
             else:
                 found += f"is outside {space}, the outcomes of the game {game.type!r}"
                 if getattr(game, "low", None) == space.low or outcomes[row] > getattr(game, "high", math.inf):
-                    lowest, highest = np.nanmin(outcomes), np.nanmax(outcomes)
-                    found += f". Outcomes run from {lowest:g} to {highest:g}: set `low` and `high` to cover them"
+                    found += f". {bounds.remedy(game, self._bounded_for)}"
             raise InputError(f"{self.place(start + row)}: {found}.", ("game",))
         return outcomes
 
@@ -79,6 +81,9 @@ class Intake:
         if isinstance(self.space, Classes):
             self._refuse(~self.space.contains(advice) & ~np.isnan(advice), advice, start, f"is outside {self.space}")
         clipped = advice.clip(self.space.low, self.space.high)
+        lowest, highest = bounds.advice_limits(self.setup.game)
+        far = f"is far outside {self.space}. {bounds.remedy(self.setup.game, self._bounded_for)}"
+        self._refuse((advice < lowest) | (advice > highest), advice, start, far, "game")
         if not self.space.bounded:
             self._refuse((clipped < self.low) | (clipped > self.high), advice, start, _TOO_LARGE)
         return frozen(clipped), _count_suspects.unchecked(advice, self.space.low, self.space.high, 1)
@@ -115,11 +120,11 @@ class Intake:
         sums = advice.sum(axis=-1, keepdims=True)
         return np.minimum(np.where(np.abs(sums - 1) > 2 * EPSILON, advice / sums, advice), 1.0)
 
-    def _refuse(self, wrong: Any, advice: Array, start: int, cause: str) -> None:
+    def _refuse(self, wrong: Any, advice: Array, start: int, cause: str, key: str = "reality") -> None:
         if wrong.any():
             row, expert = np.argwhere(wrong)[0]
             whose = f"the advice {advice[row, expert].tolist()} of {self.setup.experts[expert]!r}"
-            raise InputError(f"{self.place(start + int(row))}: {whose} {cause}.", ("reality",))
+            raise InputError(f"{self.place(start + int(row))}: {whose} {cause}.", (key,))
 
 
 def frozen(array: Array) -> Array:

@@ -1,6 +1,6 @@
 """Refuses a game that a forecaster cannot play, and names the forecasters that can."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import numpy as np
 
@@ -8,14 +8,15 @@ from gamesim.contracts.forecaster import Forecaster, Needs, Setup
 from gamesim.contracts.rounds import Rounds
 from gamesim.contracts.spaces import Classes
 from gamesim.errors import InputError
+from gamesim.loop import bounds
 from gamesim.registry import Registry
 
 MOST_EXPERTS = 20_000
 """Compiled learners keep a few rows of experts on the stack."""
 
 
-def check_setup(forecaster: Forecaster, setup: Setup, registry: Registry | None, known: Iterable[Rounds] = ()) -> None:
-    """Refuse what shows before the first round. `known` is the data, where it is at hand."""
+def check_setup(forecaster: Forecaster, setup: Setup, registry: Registry | None) -> None:
+    """Refuse what shows before the first round."""
     needs, game, label = forecaster.requirements(), setup.game, repr(forecaster.label)
     if len(setup.experts) > MOST_EXPERTS:
         raise InputError(f"there are {len(setup.experts):,} experts, and the limit is {MOST_EXPERTS:,}.")
@@ -29,8 +30,8 @@ def check_setup(forecaster: Forecaster, setup: Setup, registry: Registry | None,
     if Needs.NUMBERS in needs and game.prediction_space.shape:
         cause = f"{label} predicts numbers, and the game {game.type!r} takes probabilities for each class."
         raise InputError(cause + _those_without(Needs.NUMBERS, needs, registry))
-    if needs & (Needs.BOUNDS | Needs.BINARY) and not (game.prediction_space.bounded and game.outcome_space.bounded):
-        cause = f"{label} needs a bounded game: give `low` and `high` finite values.{_range_of(known)}"
+    if bounds.needed_by([forecaster]) and not (game.prediction_space.bounded and game.outcome_space.bounded):
+        cause = f"{label} needs a bounded game. {bounds.HOW_TO_SET}."
         raise InputError(cause + _those_without(Needs.BOUNDS | Needs.BINARY, needs, registry))
     if Needs.BINARY in needs and len(game.extreme_outcomes()) > 2:
         raise InputError(f"{label} forecasts binary outcomes, and this game's are {game.outcome_space}.")
@@ -58,12 +59,6 @@ def check_rounds(
             row = int(np.argmax(between))
             wanted = f"binary outcomes, {space.low:g} or {space.high:g}"
             raise InputError(f"{place(row)}: the outcome is {outcomes[row]:g}, and {label} needs {wanted}.")
-
-
-def _range_of(known: Iterable[Rounds]) -> str:
-    outcomes = np.concatenate([[], *(rounds.outcomes for rounds in known)])
-    outcomes = outcomes[~np.isnan(outcomes)]
-    return f" The outcomes run from {outcomes.min():g} to {outcomes.max():g}." if len(outcomes) else ""
 
 
 def _those_without(need: Needs, needs: Needs, registry: Registry | None) -> str:

@@ -31,10 +31,10 @@ _Z = 1.96
 def forecasts_probabilities(result: ScoredGame) -> bool:
     """Whether the predictions are vectors of probabilities, or numbers between the only two outcomes that occur."""
     space, outcomes = result.game.prediction_space, result.transcript.outcomes
-    if isinstance(space, Classes) or not space.bounded or result.unscored == result.rounds:
+    if isinstance(space, Classes) or result.unscored == result.rounds:
         return False
-    ends = result.game.extreme_outcomes()
-    return isinstance(space, Simplex) or bool((np.isin(outcomes, ends[[0, -1]]) | np.isnan(outcomes)).all())
+    ends = result.game.extreme_outcomes()[[0, -1]] if space.bounded else (0, 1)
+    return isinstance(space, Simplex) or bool((np.isin(outcomes, ends) | np.isnan(outcomes)).all())
 
 
 @own_style()
@@ -125,6 +125,8 @@ def _classes(plot: Plot, results: Sequence[ScoredGame]) -> list[int]:
 def _event(result: ScoredGame, one: int) -> tuple[Array, Array]:
     """For each round, the probability given to a class, and whether it came: 1, 0, or NaN where that is not known."""
     game, predictions, outcomes = result.game, result.predictions, result.transcript.outcomes
+    if not game.prediction_space.bounded:
+        return predictions.clip(0, 1), outcomes
     if predictions.ndim == 1:
         return game.prediction_space.to_probability(predictions).clip(0, 1), game.outcome_space.to_probability(outcomes)
     return predictions[:, one].clip(0, 1), np.where(np.isnan(outcomes), np.nan, outcomes == one)

@@ -100,6 +100,7 @@ class Scenario(Parameters):
             packs=self.packs,
             delay=self.delay,
             experts=self.experts,
+            forecasters=self.forecasters,
             seed=self.seed,
             shuffle=self.shuffle,
             segments=self.segments,

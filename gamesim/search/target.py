@@ -11,6 +11,7 @@ from gamesim.contracts.source import Data, Source, Stream
 from gamesim.errors import InputError, PluginError
 from gamesim.guarantees.base import Guarantee, Verdict
 from gamesim.guarantees.regret import Claim
+from gamesim.loop import bounds
 from gamesim.loop.arena import Arena
 from gamesim.loop.delay import Delay
 from gamesim.registry import Registry
@@ -37,7 +38,7 @@ class Target:
     """Plays the games of a search, which keep to the conditions of the theorem and to what the forecaster accepts."""
 
     def __init__(self, forecaster: Forecaster, guarantee: Guarantee, setup: Setup, seed: int, registry: Registry):
-        self.forecaster, self.game, self.seed, self.registry = forecaster, setup.game, seed, registry
+        self.forecaster, self.game, self.seed, self.registry = forecaster, bounds.fixed(setup.game), seed, registry
         self.experts, self.attributes = len(setup.experts), len(setup.attributes)
         limits = [limit for limit in (guarantee.pack_limit, forecaster.pack_limit()) if limit]
         self.largest_pack = min(*limits, LARGEST_PACK) if limits else None

@@ -1,6 +1,7 @@
 """The arenas of a study's points. What they share, such as reading data and fitting experts, is done once."""
 
 from gamesim.contracts.source import Reality, Stream
+from gamesim.loop import bounds
 from gamesim.loop.arena import Arena
 from gamesim.registry import Registry
 from gamesim.scenario import Point
@@ -22,8 +23,9 @@ class Arenas:
         self._opened: dict[str, Stream] = {}
 
     def of(self, point: Point) -> Arena:
-        """The point's arena with the first seed. Points that differ only in their forecasters have the same one."""
+        """The point's arena with the first seed. Points that differ only in their forecasters mostly share one."""
         source, key = point.key("game", "reality"), point.key(*ARENA_KEYS)
+        key += " bounded" if bounds.needed_by(point.scenario.forecasters) else ""
         if key not in self._arenas:
             arena = point.scenario.arena(self._registry, self._opened.get(source))
             self._make_room(_OPEN_BYTES // transcript_bytes(arena.reality))

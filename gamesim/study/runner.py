@@ -87,7 +87,7 @@ class Runner:
     def _score_oracles(self, point: Point, seed: int, result: Result, reality: Reality) -> list[dict[str, Any]]:
         scenario = point.scenario
         random = scenario.reality.random or scenario.shuffle or scenario.experts
-        key = (point.key(*ARENA_KEYS, "oracles"), seed if random else 0)
+        key = (point.key(*ARENA_KEYS, "oracles") + repr(result.game), seed if random else 0)
         if key not in self._oracles or not isinstance(reality, Stream):
             self._oracles[key] = []
             for position, oracle in enumerate(scenario.oracles):

@@ -10,6 +10,7 @@ import numpy as np
 
 from gamesim import Array, Classes, Game, InputError, Plugin, Registry, Simplex, finite_part
 from gamesim.contracts.spaces import PredictionSpace
+from gamesim.loop import bounds
 from gamesim.scenario.keys import as_mapping, plain
 from gamesim.text import brief
 
@@ -38,6 +39,7 @@ def games_for(plugin: Plugin, registry: Registry) -> list[Game]:
 
 def forms_of(game: Game) -> list[Game]:
     """A game, and the same with three classes or without bounds, where it can be had."""
+    game = bounds.fixed(game)
     forms = [game, game.with_classes(3), *moved(game, -math.inf, math.inf)]
     return [form for position, form in enumerate(forms) if form not in forms[:position]]
 

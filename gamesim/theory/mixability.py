@@ -12,6 +12,7 @@ from gamesim.contracts.plugin import Parameters
 from gamesim.contracts.spaces import Classes, Simplex
 from gamesim.contracts.substitution.mixtures import GRID, outcome_grid
 from gamesim.errors import InputError, blaming
+from gamesim.loop import bounds
 from gamesim.registry import Registry
 from gamesim.theory.continuous_search import continuous_witness
 from gamesim.theory.finite_search import finite_witness
@@ -82,7 +83,7 @@ def mixability(game: object, eta: float, *, pack: int | None = None, registry: R
         _refuse_what_cannot_finish(asked.game, asked.pack or 1)
         with np.errstate(all="ignore"):
             _refuse_what_has_no_answer(asked.game, asked.eta)
-            return _answer(asked.game, asked.eta, asked.pack)
+            return _answer(bounds.fixed(asked.game), asked.eta, asked.pack)
 
 
 def _answer(game: Game, eta: float, pack: int | None) -> Mixability:

@@ -27,6 +27,15 @@ class Estimator(Parameters):
     calibration: Literal["sigmoid", "isotonic"] | None = None
     """Turn a classifier's scores into probabilities, by a map that is fitted with 5-fold cross-validation."""
 
+    def classifies(self) -> bool:
+        """False for a name that does not exist, which `build` refuses."""
+        from sklearn.base import ClassifierMixin
+
+        try:
+            return issubclass(_estimator_class(self.estimator), ClassifierMixin)
+        except InputError:
+            return False
+
     def build(self, game: Game) -> Any:
         """The estimator, not yet fitted. Raises `InputError` if it does not exist or cannot play this game."""
         from sklearn.base import is_classifier

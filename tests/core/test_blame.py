@@ -8,6 +8,7 @@ import pytest
 
 import gamesim
 from gamesim import Adversary, Auditor, Guarantee, PluginError, RegretBound, Rounds, Stream
+from made_up import UNIT
 from reference.broken_plugins import Mixing, SoundForecaster, SoundGame, SoundKernel, SoundScheduler, SoundSource
 
 OUTCOMES = np.array([0.0, 1.0, 0.0, 0.0, 0.5, 1.0, 0.0, 1.0])
@@ -137,7 +138,7 @@ def test_the_rest_of_a_forecaster(place):
 @pytest.mark.parametrize("way", WAYS)
 @pytest.mark.parametrize("place", ["nan", "outside"])
 def test_an_invalid_prediction(place, way):
-    message = failure_of(Mine(place=place), **WAYS[way])
+    message = failure_of(Mine(place=place), game=UNIT, **WAYS[way])
     assert all(word in message for word in ("'mine'", "round 5", "outside [0, 1]", __file__, "in predict")), message
 
 

@@ -5,6 +5,8 @@ import datetime
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
 import gamesim
@@ -78,7 +80,7 @@ def waiting(keys):
         (["a", "b"], pd.Series({"b": 900, "a": 100}), ["a", "b"]),
         (["a", "b"], pd.Series([900, 100]), ["b", "a"]),
         (None, pd.Series([100, 900]), None),
-        (None, pd.DataFrame({"y": [100, 900]}, DAYS[:2]), None),
+        (DAYS[:2], pd.DataFrame({"y": [100, 900]}, DAYS[:2]), None),
         (None, {2: 900}, None),
     ],
 )
@@ -93,6 +95,9 @@ def test_labelled_outcomes_reach_their_own_rounds(keys, outcomes, key):
     [
         (DAYS[1:3], lambda live: live.observe(Y[:1])),
         (None, lambda live: live.observe(Y[1::-1])),
+        (None, lambda live: live.observe(Y[:2])),
+        (DAYS[:2], lambda live: live.observe(pd.Series([100, 900]))),
+        (DAYS[:2], lambda live: live.observe(Y[2:], key=DAYS[:2])),
         (None, lambda live: live.observe({0: 100})),
         (None, lambda live: live.discard(None)),
     ],
@@ -106,12 +111,74 @@ def test_an_outcome_that_names_no_waiting_round_settles_none(keys, call):
     assert not live.pending
 
 
-def test_live_does_not_clip_loads_to_the_default_game():
-    with pytest.raises(InputError, match=r"far outside \[0, 1\]. Set the game's `low` and `high`"):
-        Live("mlpol", experts=2).predict([600, 610])
-    assert Live("mlpol", experts=2).predict([1.2, 1.1]) == 1
-
-
 def test_oracles_fill_a_round_with_nobody_awake_as_learners_do():
     result = gamesim.play("mean", [600, 610, 620], [[601, 599], [None, None], [619, 621]], game=LINE)
     assert result.loss == result.oracle("uniform").loss == 100
+
+
+FRAMES = [pd.DataFrame, pl.DataFrame, pl.LazyFrame, pa.table, pa.record_batch]
+
+
+@pytest.mark.parametrize("frame", FRAMES)
+def test_any_frame_is_read_by_its_names(frame):
+    columns = {"b": [0, None, 20], "a": [100.0, 50.0, None]}
+    live = Live({"type": "ewa", "prior": [9, 1]}, experts=["a", "b"])
+    assert live.predict(frame(columns)).tolist() == pytest.approx([90, 50, 20])
+    live.observe(frame({"y": [90, 50, 22]}))
+    assert live.loss == pytest.approx(4)
+    assert gamesim.play("mean", [1, 50, 20], frame(columns)).expert_losses == {"b": 1, "a": 99**2}
+    with pytest.raises(InputError, match="the column 'day' holds datetime64"):
+        gamesim.play("mean", [1], frame({"a": [1], "day": [datetime.datetime(2026, 1, 1)]}))
+
+
+@pytest.mark.parametrize("frame", FRAMES)
+def test_text_in_any_frame_of_objects_is_nominal(frame):
+    objects = frame({"town": ["7", "x", "7"], "size": [3, 4, 5]})
+    assert gamesim.play("laplace", [0, 1, 0], objects=objects).transcript.objects.tolist() == [[0, 3], [1, 4], [0, 5]]
+
+
+@pytest.mark.parametrize("series", [pl.Series, pa.array, lambda values: pa.chunked_array([values])])
+def test_any_series_serves_as_outcomes_advice_or_keys(series):
+    result = gamesim.play("mean", series([1, None, 3]), {"a": series([2, 2, None]), "b": series([4, 4, 4])})
+    assert (result.predictions.tolist(), result.loss) == ([3, 3, 4], 5)
+    assert list(waiting(series([8, 7])).pending) == [8, 7]
+
+
+@pytest.mark.parametrize("names", [(101, 102), (1, 0)])
+def test_numbers_serve_as_names(names):
+    live, row = Live({"type": "ewa", "prior": [9, 1]}, experts=names), {names[1]: 0.0, names[0]: 100.0}
+    forms = row, pd.Series(row), [pd.Series(row)], pd.DataFrame([row])
+    assert [np.ravel(live.preview(form))[0] for form in forms] == pytest.approx([90] * 4)
+    rows = [pd.Series(row), pd.Series(row)[::-1]]
+    assert gamesim.play("mean", [0, 0], rows).expert_losses[str(names[1])] == 0
+
+
+@pytest.mark.parametrize("frame", FRAMES)
+def test_class_columns_are_matched_by_name(frame):
+    first, second = frame({"dry": [0.25], "wet": [0.75]}), frame({"wet": [0.75], "dry": [0.25]})
+    numbered = frame({"1": [0.75], "0": [0.25]})
+    result = gamesim.play("mean", [1], {"n": numbered, "a": first, "b": second}, game="brier")
+    assert result.expert_losses == {"n": 0.125, "a": 0.125, "b": 0.125}
+    with pytest.raises(InputError, match="the classes dry, snow differ from the first: dry, wet"):
+        gamesim.play("mean", [1], {"a": first, "b": frame({"dry": [0.5], "snow": [0.5]})}, game="brier")
+    with pytest.raises(InputError, match="labels inside this list would be lost"):
+        gamesim.play("mean", [1, 1], [first, second], game="brier")
+
+
+@pytest.mark.parametrize("form", [dict, pd.Series])
+def test_live_keeps_the_order_of_the_classes(form, tmp_path):
+    live = Live("mean", "brier", ["a"])
+    live.predict({"a": form({"dry": 0.25, "wet": 0.75})})
+    live.save(tmp_path / "state.json")
+    later = Live.load(tmp_path / "state.json").predict({"a": form({"wet": 0.75, "dry": 0.25})})
+    assert later.tolist() == [0.25, 0.75]
+
+
+def test_masks_count_at_any_depth():
+    row = np.ma.masked_equal([8, -999], -999)
+    for advice in [row, row], (list(row), row), {"a": [8, 8], "b": np.ma.masked_all(2)}:
+        assert gamesim.play("mean", [1, 1], advice).predictions.tolist() == [8, 8]
+        assert Live("mean", experts=["a", "b"]).predict(advice).tolist() == [8, 8]
+    deep = [[np.ma.array([0.25, 0.75]), np.ma.array([1.0, 0.0], mask=True)]]
+    assert gamesim.play("mean", [1], deep, game="brier").predictions.tolist() == [[0.25, 0.75]]
+    assert gamesim.play("mean", reality=gamesim.Data([1], row[None])).predictions.tolist() == [8]

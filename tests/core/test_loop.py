@@ -9,7 +9,7 @@ import pytest
 import gamesim
 from gamesim import Arena, Data, Forecaster, Game, InputError, PluginError
 from gamesim.loop.delay import Delay
-from made_up import Scripted, combiners, moves, pack_sizes
+from made_up import UNIT, Scripted, combiners, moves, pack_sizes
 
 SQUARE = Game.parse("square")
 
@@ -75,7 +75,7 @@ def test_a_forecaster_cannot_write_to_the_data():
 
 def test_a_prediction_may_be_outside_the_game_by_rounding_alone():
     def predicting(value):
-        return gamesim.play(Scripted(rule=lambda pack: np.array([value])), [0], [0]).predictions[0]
+        return gamesim.play(Scripted(rule=lambda pack: np.array([value])), [0], [0], game=UNIT).predictions[0]
 
     assert (predicting(-1e-17), predicting(1 + 2e-16)) == (0, 1)
     with pytest.raises(PluginError, match="predicted -1e-09 in round 1"):
@@ -143,7 +143,7 @@ def test_shuffling_keeps_each_round_in_its_pack():
 
 def test_advice_is_clipped_and_counted_and_the_input_is_left_alone():
     advice = np.array([[-1.0, 0.5], [np.inf, np.nan]])
-    result = gamesim.play("mean", [0, 1], advice)
+    result = gamesim.play("mean", [0, 1], advice, game=UNIT)
     assert (result.clipped, result.missing, result.predictions.tolist()) == (2, 1, [0.25, 1.0])
     assert advice[0, 0] == -1
     assert advice.flags.writeable
@@ -198,14 +198,18 @@ LINE = {"type": "square", "low": -np.inf, "high": np.inf}
 @pytest.mark.parametrize(
     ("forecaster", "arguments", "message"),
     [
-        ("aa", {"outcomes": [0, 7, 1]}, r"round 2: the outcome 7 is outside \[0, 1\].*from 0 to 7: set `low`"),
+        (
+            "aa",
+            {"outcomes": [0, 7, 1]},
+            r"round 2: the outcome 7 is outside \[0, 1\].*'aa' needs bounds. Set `low`",
+        ),
         ("aa", {"outcomes": [0, 0.5, 1], "game": "brier"}, "round 2: the outcome 0.5 is outside"),
         ("aa", {"experts": [[[0.5, 0.6]]] * 3, "game": "brier"}, "round 1.*'expert_1'.*sum to 1"),
         ("aa", {"experts": [[[0.5, None]]] * 3, "game": "log"}, "only partly there"),
         ("aa", {"experts": [[[0.5, 0.5]]] * 3}, "each expert gives 2 numbers"),
         ("aa", {"game": "zero-one"}, r"0.1 of 'expert_1' is outside \{0, 1\}"),
         ("mlpol", {"experts": [[np.inf]] * 3, "game": LINE}, "inf of 'expert_1' is too large"),
-        ("aa", {"game": LINE}, r"needs a bounded game.*from 0 to 1\. These forecasters do not.*mlpol"),
+        ("aa", {"game": LINE}, r"needs a bounded game.*can ever pass.*These forecasters do not.*mlpol"),
         ("mlpol", {"experts": [[0]] * 3, "game": "zero-one"}, "averages predictions.*aap-max"),
         ({"type": "aa", "prior": [1, 2, 3]}, {}, "prior: has 3 weights, but there are 2 experts"),
         ({"type": "aa", "prior": [1, 0]}, {}, "above 0"),
@@ -221,7 +225,7 @@ LINE = {"type": "square", "low": -np.inf, "high": np.inf}
         ("aa", {"experts": [["a", 1]] * 3}, "experts: must be numbers"),
         ("aa", {"segments": {"test": (2, 4)}}, "segments.test: rounds 2 to 4"),
         ("aa", {"outcomes": pd.Series(Y, [2, 1, 0]), "experts": pd.DataFrame(X)}, "different indexes"),
-        ("aa", {"game": {"type": "square", "low": 1}}, "must be below high"),
+        ("aa", {"game": {"type": "square", "low": 1, "high": 1}}, "must be below high"),
         ("aa", {"seed": -1}, "seed"),
         ("aaa", {}, "Did you mean 'aa'"),
     ],

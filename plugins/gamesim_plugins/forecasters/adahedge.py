@@ -6,7 +6,7 @@ import numpy as np
 
 from gamesim import Guarantee, RegretBound, Setup
 from gamesim.compiled import Layout, Round, Row, Rule, awake, compiled, exp, lanes, scratch, total, weights_by, where
-from gamesim_plugins.forecasters.rules import Averaging, average_by, most_awake, round_regrets
+from gamesim_plugins.forecasters.rules import UNBOUNDED, Averaging, average_by, most_awake, round_regrets
 
 INFINITE_RATE = 1e300
 """Gives the leaders all the weight, as η = ∞ does, without turning their 0 · η into NaN."""
@@ -29,7 +29,7 @@ class AdaHedge(Averaging):
 
     def guarantees(self, setup: Setup) -> list[Guarantee]:
         spread, log_experts = setup.game.spread(self.gradient), math.log(len(setup.experts))
-        if not setup.game.convex or math.isinf(spread):
+        if not setup.game.convex:
             return []
         return [
             RegretBound(
@@ -39,6 +39,7 @@ class AdaHedge(Averaging):
                 offset=lambda progress: spread * np.sqrt(progress.rounds * log_experts),
                 pack_limit=1,
                 allows_sleepers=True,
+                excuse=UNBOUNDED if math.isinf(spread) else None,
             )
         ]
 

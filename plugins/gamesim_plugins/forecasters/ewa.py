@@ -8,6 +8,7 @@ from pydantic import Field
 from gamesim import Guarantee, RegretBound, Setup
 from gamesim.compiled import Layout, Round, Row, Rule, awake, compiled, exp, scratch, weights_by, where
 from gamesim_plugins.forecasters.rules import (
+    UNBOUNDED,
     Averaging,
     WithPrior,
     average_by,
@@ -43,7 +44,7 @@ class EWA(WithPrior, Averaging):
 
     def guarantees(self, setup: Setup) -> list[Guarantee]:
         eta, spread = self.eta, setup.game.spread(self.gradient)
-        if eta is None or not setup.game.convex or math.isinf(spread):
+        if eta is None or not setup.game.convex:
             return []
         return [
             RegretBound(
@@ -52,6 +53,7 @@ class EWA(WithPrior, Averaging):
                 penalty=-np.log(setup.prior(self.prior)) / eta,
                 offset=lambda progress: eta * spread**2 / 8 * progress.largest_pack * progress.rounds,
                 allows_sleepers=True,
+                excuse=UNBOUNDED if math.isinf(spread) else None,
             )
         ]
 

@@ -31,6 +31,7 @@ from gamesim.compiled import (
 )
 
 ROUNDING = 4 * sys.float_info.epsilon
+UNBOUNDED = "the losses of this game have no bound, which on an interval takes `low` and `high`"
 HUGE_REGRET = 1e100
 """Stands for an infinite regret, as log loss can give. Its square is still finite."""
 

@@ -30,6 +30,9 @@ class Sklearn(Forecaster, Estimator):
     def label(self) -> str:
         return self.name or " ".join(filter(None, [self.calibration, self.estimator]))
 
+    def requirements(self) -> Needs:
+        return self.needs | Needs.BOUNDS if self.classifies() else self.needs
+
     def start(self, setup: Setup) -> Learner:
         self.build(setup.game)  # so that a wrong name or parameter is refused before the game
         return SklearnLearner(self, setup)

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from typing import Self
 
 from pydantic import Field
 
@@ -23,6 +24,9 @@ class Percentage(IntervalGame):
     @property
     def outcome_space(self) -> Interval:
         return Interval(max(self.low, sys.float_info.min), self.high)
+
+    def with_default_bounds(self, low: float, high: float) -> Self:
+        return self  # its defaults already admit every outcome
 
     def routines(self) -> Routines:
         return Routines(losses, slope)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import gamesim
 from gamesim import InputError, Live, PluginError
-from made_up import moves, pack_sizes
+from made_up import UNIT, moves, pack_sizes
 
 ROUNDS = 24
 SPECIAL = {
@@ -44,8 +44,8 @@ def carry_on(live, game, first_pack=0, last_pack=None):
     return predictions
 
 
-def fresh(forecaster):
-    return Live(forecaster, experts=3, attributes=2)
+def fresh(forecaster, game="square"):
+    return Live(forecaster, game, experts=3, attributes=2)
 
 
 @every_forecaster
@@ -66,7 +66,7 @@ def test_live_equals_play(forecaster, late):
 def test_single_rounds_equal_play(name, form):
     outcomes, advice = moves("square", 600, missing=0.1)
     advice[5, 0] = 1.5
-    result, live, predictions = gamesim.play(name, outcomes, advice), Live(name, experts=list("abc")), []
+    result, live, predictions = gamesim.play(name, outcomes, advice, game=UNIT), Live(name, UNIT, list("abc")), []
     for outcome, row in zip(outcomes.tolist(), advice.tolist(), strict=True):
         predictions.append(live.predict(form(row)))
         live.observe(outcome)
@@ -223,7 +223,7 @@ def test_state_that_could_not_be_loaded_never_replaces_a_good_file(tmp_path):
     [
         (lambda text: text[:200], "damaged"),
         (lambda text: text.replace('"clipped": 0', '"clipped": 5'), "changed or damaged"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "Upgrade gamesim"),
+        (lambda text: text.replace('"format": 2', '"format": 3'), "Upgrade gamesim"),
         (lambda text: "[]", "not written by"),
     ],
 )
@@ -247,7 +247,7 @@ def test_a_file_that_an_editor_laid_out_anew_still_loads(tmp_path):
 def test_files_saved_in_format_1_carry_on_as_an_unbroken_game_does(path):
     """Each was saved after five packs of `game_of(0, late)`. They are never to be written again."""
     game, loaded = game_of(0, "late" in path.stem), Live.load(path)
-    straight = fresh(loaded.forecaster)
+    straight = fresh(loaded.forecaster, UNIT)
     carry_on(straight, game, 0, 5)
     np.testing.assert_allclose(carry_on(loaded, game, 5), carry_on(straight, game, 5), rtol=0, atol=1e-9)
     assert loaded.loss == pytest.approx(straight.loss)

@@ -3,7 +3,7 @@ import pytest
 
 import gamesim
 from gamesim_plugins.forecasters import ewa, fixed_share, ridge
-from made_up import CLASSES, combiners, moves, pack_sizes
+from made_up import CLASSES, UNIT, combiners, moves, pack_sizes
 from reference import games, learners
 
 GAMES = {
@@ -61,7 +61,8 @@ def literal(kind, game, parameters):
 
 def assert_agree(forecaster, reference, game, name, tolerance=1e-10):
     outcomes, advice, sizes, lags = situation(name, game)
-    result = gamesim.play(forecaster, outcomes, advice, packs=sizes, delay=lags, game=game)
+    spec = UNIT | {"type": game} if game in ("square", "absolute") else game
+    result = gamesim.play(forecaster, outcomes, advice, packs=sizes, delay=lags, game=spec)
     expected = learners.play(reference, GAMES[game], outcomes, advice, sizes, lags)
     np.testing.assert_allclose(result.predictions, expected, rtol=0, atol=tolerance)
     scored = [(p, y) for p, y in zip(expected, outcomes, strict=True) if not np.isnan(y)]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import gamesim
-from made_up import combiners, moves
+from made_up import UNIT, combiners, moves
 
 GIVEN_PARAMETERS = [
     {"type": "ewa", "eta": 1},
@@ -62,9 +62,9 @@ def test_the_rounding_of_a_mean_is_not_taken_for_a_regret(learner, gradient):
 
 @every_learner
 def test_a_row_of_nan_gets_the_centre_and_changes_nothing_later(learner):
-    made = predictions(learner, np.insert(Y, 50, 1.0), np.insert(X, 50, np.nan, axis=0))
+    made = predictions(learner, np.insert(Y, 50, 1.0), np.insert(X, 50, np.nan, axis=0), game=UNIT)
     assert made[50] == 0.5
-    np.testing.assert_array_equal(np.delete(made, 50), predictions(learner, Y, X))
+    np.testing.assert_array_equal(np.delete(made, 50), predictions(learner, Y, X, game=UNIT))
 
 
 def test_with_nobody_awake_on_the_whole_line_the_latest_outcome_is_repeated():
@@ -88,11 +88,11 @@ def test_constant_experts_below_the_outcome(learner):
 @pytest.mark.parametrize("learner", combiners())
 @pytest.mark.parametrize("scale", [1e-6, 1e9])
 def test_the_scale_of_the_data_does_not_matter(learner, scale):
-    made = predictions(learner, Y * scale, X * scale, game={"type": "square", "high": scale}) / scale
+    made = predictions(learner, Y * scale, X * scale, game=UNIT | {"high": scale}) / scale
     if learner == "mlprod":  # the 1 in its 1 + V has a scale, so it can only be asked to do as well as the experts
         assert ((made - Y) ** 2).sum() < ((X - Y[:, None]) ** 2).sum(axis=0).min()
     else:
-        np.testing.assert_allclose(made, predictions(learner, Y, X), rtol=0, atol=1e-7)
+        np.testing.assert_allclose(made, predictions(learner, Y, X, game=UNIT), rtol=0, atol=1e-7)
 
 
 @pytest.mark.parametrize("learner", [name for name in [*combiners(), *GIVEN_PARAMETERS] if name != "mean"], ids=str)

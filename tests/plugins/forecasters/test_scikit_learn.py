@@ -7,6 +7,7 @@ from sklearn.svm import LinearSVC
 
 import gamesim
 from gamesim import Arena, Data, Forecaster, Game, InputError
+from made_up import UNIT
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(200, 3))
@@ -18,7 +19,7 @@ def sklearn(estimator, **keys):
 
 
 def test_it_is_fitted_on_exactly_the_past_at_the_stated_times():
-    result = gamesim.play(sklearn("Ridge", warm_up=30, growth=2), outcomes=Y, objects=X, packs=[25] * 8)
+    result = gamesim.play(sklearn("Ridge", warm_up=30, growth=2), outcomes=Y, objects=X, packs=[25] * 8, game=UNIT)
     expected = np.full(200, 0.5)
     for known, until in [(50, 100), (100, 200)]:
         expected[known:until] = Ridge().fit(X[:known], Y[:known]).predict(X[known:until]).clip(0, 1)
