@@ -59,7 +59,7 @@ class _Smoothed:
 
     game: Game
     outcomes: Array
-    hopeless: NDArray[np.bool_]
+    infinite: NDArray[np.bool_]
     """The rounds that every combination loses infinitely, and which so have no say."""
     window: float
     confined: bool
@@ -71,11 +71,11 @@ class _Smoothed:
     def at(past: Hindsight, predictions: Array) -> "_Smoothed":
         game = past.game
         confined = predictions.ndim == 1 and not extends_to_the_line(game)
-        hopeless = np.isinf(game.loss(predictions, past.outcomes))
-        return _Smoothed(game, past.outcomes, hopeless, _typical_error(past, predictions), confined)
+        infinite = np.isinf(game.loss(predictions, past.outcomes))
+        return _Smoothed(game, past.outcomes, infinite, _typical_error(past, predictions), confined)
 
     def total(self, predictions: Array) -> float:
-        return float(self.game.loss(predictions, self.outcomes).sum(where=~self.hopeless))
+        return float(self.game.loss(predictions, self.outcomes).sum(where=~self.infinite))
 
     def slopes(self, predictions: Array) -> Array:
         """The derivative in each prediction."""

@@ -46,12 +46,12 @@ def _play(past: Hindsight, first: int, end: int, cost: Array, since: IntArray) -
 def _advance(losses: Array, first: int, cost: Array, since: IntArray) -> None:
     """`cost[k, n]` is the least loss with at most k switches that ends on expert n, who took over at `since[k, n]`."""
     for t in range(len(losses)):
-        rival = np.inf
+        switched = np.inf
         for k in range(len(cost)):
             least = np.inf
             for n in range(cost.shape[1]):
                 before = cost[k, n]
                 least = min(least, before)
-                since[k, n] = first + t if rival < before else since[k, n]
-                cost[k, n] = min(rival, before) + losses[t, n]
-            rival = least
+                since[k, n] = first + t if switched < before else since[k, n]
+                cost[k, n] = min(switched, before) + losses[t, n]
+            switched = least

@@ -8,7 +8,7 @@ from hypothesis.configuration import set_hypothesis_home_dir
 from gamesim.errors import GamesimError
 from gamesim.search.case import Case
 from gamesim.search.strategies import cases
-from gamesim.search.target import Target
+from gamesim.search.target import Target, Violation
 
 GAMES = 400
 """How many games it draws at an effort of 1."""
@@ -16,10 +16,10 @@ FINDER = "Hypothesis"
 
 
 class _Stop(BaseException):
-    """Passes through Hypothesis, which would play the game again after an ordinary exception."""
+    """Carries a violation or an error through Hypothesis, which replays a game after an ordinary exception."""
 
 
-def climb(target: Target, expert_counts: list[int], effort: float) -> None:
+def climb(target: Target, expert_counts: list[int], effort: float) -> Violation | None:
     @hypothesis.seed(target.seed)
     @hypothesis.settings(
         hypothesis.settings.get_profile("default"),
@@ -36,9 +36,9 @@ def climb(target: Target, expert_counts: list[int], effort: float) -> None:
         try:
             target.finding.count(verdict := target.try_case(case, FINDER), FINDER)
         except GamesimError as error:
-            raise _Stop from error
+            raise _Stop(error) from error
         if verdict and verdict.status == "violated":
-            raise _Stop
+            raise _Stop(Violation(case, verdict, FINDER))
         hypothesis.target(verdict.used or 0.0 if verdict else -1.0)
 
     with tempfile.TemporaryDirectory() as folder:
@@ -46,7 +46,9 @@ def climb(target: Target, expert_counts: list[int], effort: float) -> None:
         try:
             play()
         except _Stop as stop:
-            if stop.__cause__:
-                raise stop.__cause__ from None
+            if isinstance(found := stop.args[0], Violation):
+                return found
+            raise found from None
         finally:
             set_hypothesis_home_dir(None)
+    return None

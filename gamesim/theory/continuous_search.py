@@ -4,7 +4,6 @@ From several starts, the experts and their weights climb the ratio that the best
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.optimize import minimize
@@ -15,7 +14,7 @@ from gamesim.contracts.substitution.descent import descend, from_unit, to_unit
 from gamesim.contracts.substitution.mixtures import outcome_grid
 from gamesim.contracts.substitution.numerical import best_predictions
 from gamesim.theory.pairs import least_ratios, pairs_of_experts
-from gamesim.theory.product import Product, Witness, ratios, tuples, typical_loss
+from gamesim.theory.product import Product, Witness, tuples
 
 CLIMBS = 4
 LIGHTEST = -12.0
@@ -26,7 +25,7 @@ def continuous_witness(product: Product, space: Interval | Simplex, single: Witn
     """The best witness found. A search of a product starts from random packs, and from `single` in every round."""
     rng = np.random.default_rng(0)
     if single is None:
-        search, starts = _Search(product, space, outcome_grid(product.game)), _promising(product, space, rng)
+        search, starts = _Search(product, space, outcome_grid(product.game)), _starts(product, space, rng)
     else:
         hardest = single.outcomes[[0, -1]]
         search = _Search(product, space, np.union1d(product.game.extreme_outcomes(), hardest))
@@ -44,7 +43,7 @@ def _random(space: Interval | Simplex, rng: np.random.Generator, shape: tuple[in
     return from_unit(space, rng.uniform(-0.5, 1.5, (*shape, *space.shape)))
 
 
-def _promising(product: Product, space: Interval | Simplex, rng: np.random.Generator) -> list[tuple[Array, Array]]:
+def _starts(product: Product, space: Interval | Simplex, rng: np.random.Generator) -> list[tuple[Array, Array]]:
     """Starts for a single round: the best of many pairs, of many random mixtures, and of the corners of a simplex."""
     count = space.count if isinstance(space, Simplex) else 2 if product.game.convex else 3
     pairs = pairs_of_experts(space)
@@ -64,10 +63,6 @@ class _Search:
     grid: Array
     """The outcomes that each round may have. On an interval, the experts' advice in that round is added."""
 
-    @cached_property
-    def unit(self) -> float:
-        return typical_loss(self.product.game)
-
     def outcomes(self, experts: Array) -> Array:
         space = self.product.game.outcome_space
         if isinstance(space, Classes) or experts.ndim > 2:
@@ -79,16 +74,16 @@ class _Search:
         product, outcomes = self.product, self.outcomes(experts)
         generalised = product.generalised(weights, experts, outcomes)
 
-        def table(predictions: Array) -> Array:
-            return ratios(product.loss(predictions, outcomes), generalised, self.unit)
+        def ratios_of(predictions: Array) -> Array:
+            return product.ratios(product.loss(predictions, outcomes), generalised)
 
         # A solver that stalls would overstate the ratio, so it starts from the best of some good replies.
         one_by_one = best_predictions(product.game, np.log(weights), experts.swapaxes(0, 1), product.eta, None)
         starts = np.concatenate([one_by_one[None], experts])
         if not product.game.convex:
             starts = np.concatenate([starts, _random(self.space, np.random.default_rng(0), (200, product.size))])
-        prediction, multipliers = descend(self.space, table, starts[table(starts).max(axis=1).argmin()])
-        reached = table(prediction[None])[0]
+        prediction, multipliers = descend(self.space, ratios_of, starts[ratios_of(starts).max(axis=1).argmin()])
+        reached = ratios_of(prediction[None])[0]
         binding = np.unique(outcomes[reached >= reached.max() * (1 - 1e-6)], axis=0)
         return Witness(float(reached.max()), weights, experts, prediction, binding), multipliers
 
@@ -110,7 +105,7 @@ class _Search:
                 outcomes = self.outcomes(experts)[active]
                 losses = self.product.loss(witness.prediction[None], outcomes)[0]
                 generalised = self.product.generalised(weights, experts, outcomes)
-                return float(multipliers[active] @ ratios(losses, generalised, self.unit))
+                return float(multipliers[active] @ self.product.ratios(losses, generalised))
 
             steps = np.where(point > 0.5, -1e-7, 1e-7)
             slopes = (np.array([held(moved) for moved in point + np.diag(steps)]) - held(point)) / steps

@@ -11,7 +11,7 @@ from scipy.optimize import nnls
 from gamesim.arrays import Array
 from gamesim.contracts.spaces import Classes
 from gamesim.contracts.substitution.mixtures import mix, outcome_grid
-from gamesim.theory.product import Product, Witness, ratios, tuples, typical_loss
+from gamesim.theory.product import Product, Witness, tuples
 
 MOST_BRANCHES = 40_000
 RESOLUTION = 1e-6
@@ -22,34 +22,34 @@ Pairs = tuple[tuple[int, int], ...]
 
 def finite_witness(product: Product) -> tuple[Witness, bool]:
     """The best witness found, and whether every other has been ruled out."""
-    table = _Table(product)
-    best = table.witness(np.ones(len(table.losses)) / len(table.losses))
+    matrix = _LossMatrix(product)
+    best = matrix.witness(np.ones(len(matrix.losses)) / len(matrix.losses))
     branches: list[Pairs] = [()]
     for _ in range(MOST_BRANCHES):
         if not branches or best.ratio == np.inf:
             return best, isinstance(product.game.outcome_space, Classes)
         pairs, target = branches.pop(), max(best.ratio, 1) * (1 + RESOLUTION)
-        if (weights := table.weights_beyond(target, pairs)) is None:
+        if (weights := matrix.weights_beyond(target, pairs)) is None:
             continue
-        reached = table.ratios(weights)
+        reached = matrix.ratios(weights)
         reply = int(reached.max(axis=1).argmin())
         if reached[reply].max() > max(best.ratio, 1) * (1 + RESOLUTION / 2):
-            best = table.sharpen(weights)
+            best = matrix.sharpen(weights)
             branches.append(pairs)
         else:
             branches += [(*pairs, (reply, int(outcome))) for outcome in reached[reply].argsort()]
     return best, False
 
 
-class _Table:
+class _LossMatrix:
     def __init__(self, product: Product) -> None:
-        self.product, self.unit = product, typical_loss(product.game)
+        self.product = product
         self.predictions = tuples([np.arange(product.game.prediction_space.high + 1)] * product.size)
         self.outcomes = tuples([outcome_grid(product.game)] * product.size)
         self.losses = product.loss(self.predictions, self.outcomes)
 
     def ratios(self, weights: Array) -> Array:
-        return ratios(self.losses, mix(np.log(weights)[:, None], self.losses, self.product.rate), self.unit)
+        return self.product.ratios(self.losses, mix(np.log(weights)[:, None], self.losses, self.product.rate))
 
     def witness(self, weights: Array) -> Witness:
         reached, used = self.ratios(weights), weights > 0

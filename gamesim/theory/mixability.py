@@ -67,7 +67,7 @@ class Mixability:
         return {"format": 1, **plain, "game": self.game.spec(), "refutations": self.refutations}
 
 
-class _Question(Parameters):
+class _Arguments(Parameters):
     game: Game
     eta: float = Field(gt=0)
     pack: int | None = Field(ge=1)
@@ -78,7 +78,7 @@ def mixability(game: object, eta: float, *, pack: int | None = None, registry: R
 
     With `pack` = K, also find the constant of K rounds played at once, at the rate η/K.
     """
-    asked = _Question.parse({"game": game, "eta": eta, "pack": pack}, registry)
+    asked = _Arguments.parse({"game": game, "eta": eta, "pack": pack}, registry)
     with blaming(f"The game {asked.game.type}", "in the search for its constant"):
         _refuse_what_cannot_finish(asked.game, asked.pack or 1)
         with np.errstate(all="ignore"):

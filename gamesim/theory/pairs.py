@@ -11,8 +11,8 @@ from gamesim.arrays import Array
 from gamesim.contracts.game import Game
 from gamesim.contracts.spaces import Classes, Interval, PredictionSpace
 from gamesim.contracts.substitution.mixtures import Mixtures
-from gamesim.contracts.substitution.numerical import best_predictions, telling_outcomes
-from gamesim.theory.product import ratios, typical_loss
+from gamesim.contracts.substitution.numerical import best_predictions, candidate_outcomes
+from gamesim.theory.product import Product, typical_loss
 
 
 def pairs_of_experts(space: PredictionSpace) -> Array:
@@ -32,9 +32,9 @@ def pairs_of_experts(space: PredictionSpace) -> Array:
 def least_ratios(game: Game, weights: Array, advice: Array, eta: float) -> Array:
     """For each row of experts, the least over γ of the largest λ(γ, ω)/g(ω)."""
     mixtures = Mixtures.of(game, np.log(weights), advice, eta, None)
-    demands = mixtures.demands(telling_outcomes(mixtures))
-    losses = game.loss(best_predictions(game, np.log(weights), advice, eta, None)[:, None], demands.outcomes)
-    least: Array = ratios(losses, demands.allowed, typical_loss(game)).max(axis=1)
+    limits = mixtures.limits(candidate_outcomes(mixtures))
+    losses = game.loss(best_predictions(game, np.log(weights), advice, eta, None)[:, None], limits.outcomes)
+    least: Array = Product(game, 1, eta).ratios(losses, limits.allowed).max(axis=1)
     return least
 
 

@@ -1,6 +1,7 @@
 """The product game G^K, and the least constant that one mixture of experts needs in it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -49,6 +50,14 @@ class Product:
     def generalised(self, weights: Array, experts: Array, outcomes: Array) -> Array:
         return mix(np.log(weights)[:, None], self.loss(experts, outcomes), self.rate)
 
+    def ratios(self, losses: Array, generalised: Array) -> Array:
+        """λ/g, and 0 where g is infinite. g is raised a little, so that rounding near 0/0 cannot inflate a constant."""
+        return np.fmax(losses / (generalised + 1e-14 * self._unit), 0.0)
+
+    @cached_property
+    def _unit(self) -> float:
+        return typical_loss(self.game)
+
 
 def tuples(choices: list[Array]) -> Array:
     """Every way to take one value from each list, as rows."""
@@ -58,10 +67,5 @@ def tuples(choices: list[Array]) -> Array:
 def typical_loss(game: Game) -> float:
     """The unit in which losses count as large or small."""
     losses = game.loss(game.prediction_space.centre[None], outcome_grid(game))
-    telling = losses[(losses > 0) & (losses < np.inf)]
-    return float(np.median(telling)) if len(telling) else 1.0
-
-
-def ratios(losses: Array, generalised: Array, unit: float) -> Array:
-    """λ/g, and 0 where g is infinite. g is raised a little, so that rounding near 0/0 cannot inflate a constant."""
-    return np.fmax(losses / (generalised + 1e-14 * unit), 0.0)
+    positive = losses[(losses > 0) & (losses < np.inf)]
+    return float(np.median(positive)) if len(positive) else 1.0

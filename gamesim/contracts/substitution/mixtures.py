@@ -79,17 +79,17 @@ class Mixtures:
         mean: Array = np.einsum("nr,nr...->r...", np.exp(self.log_weights), self.advice)
         return mean
 
-    def demands(self, outcomes: Array) -> "Demands":
+    def limits(self, outcomes: Array) -> "LossLimits":
         """What a prediction must achieve at `outcomes`, which is (rounds, outcomes)."""
         losses = self.game.loss(self.advice[:, :, None], outcomes[None])
         generalised = mix(self.log_weights[:, :, None], losses, self.eta)
         if self.constant is None:
-            return Demands(self.game, outcomes, np.maximum(generalised, 1e-290), relative=True)
-        return Demands(self.game, outcomes, self.constant * generalised, relative=False)
+            return LossLimits(self.game, outcomes, np.maximum(generalised, 1e-290), relative=True)
+        return LossLimits(self.game, outcomes, self.constant * generalised, relative=False)
 
 
 @dataclass(frozen=True)
-class Demands:
+class LossLimits:
     """The loss that is allowed in each round at each of its outcomes. Arrays are (rounds, outcomes)."""
 
     game: LossGame
@@ -97,8 +97,8 @@ class Demands:
     allowed: Array
     relative: bool
 
-    def __getitem__(self, rows: Rows) -> "Demands":
-        return Demands(self.game, self.outcomes[rows], self.allowed[rows], self.relative)
+    def __getitem__(self, rows: Rows) -> "LossLimits":
+        return LossLimits(self.game, self.outcomes[rows], self.allowed[rows], self.relative)
 
     def excess(self, predictions: Array) -> Array:
         """How far each loss is above what is allowed: (trials, rounds, outcomes) for (trials, rounds) predictions."""

@@ -5,7 +5,7 @@ import numpy as np
 from gamesim.arrays import Array
 from gamesim.contracts.spaces import Classes, Interval
 from gamesim.contracts.substitution.minimax import minimax
-from gamesim.contracts.substitution.mixtures import GRID, Demands, LossGame, Mixtures, outcome_grid
+from gamesim.contracts.substitution.mixtures import GRID, LossGame, LossLimits, Mixtures, outcome_grid
 from gamesim.errors import InputError
 
 MOST_KINKS = 32
@@ -30,11 +30,11 @@ def best_predictions(game: LossGame, log_weights: Array, advice: Array, eta: flo
             rows = slice(first, first + block)
             weights = log_weights if log_weights.ndim == 1 else log_weights[rows]
             mixtures = Mixtures.of(game, weights, advice[rows], eta, constant)
-            predictions[rows] = _solve(mixtures, telling_outcomes(mixtures))
+            predictions[rows] = _solve(mixtures, candidate_outcomes(mixtures))
     return predictions
 
 
-def telling_outcomes(mixtures: Mixtures) -> Array:
+def candidate_outcomes(mixtures: Mixtures) -> Array:
     """(rounds, outcomes): every class, or a grid followed by the experts' advice, where a loss tends to have kinks."""
     space, advice = mixtures.game.outcome_space, mixtures.advice
     grid = outcome_grid(mixtures.game)[None].repeat(advice.shape[1], axis=0)
@@ -56,33 +56,33 @@ def _quantiles(advice: Array, weights: Array) -> Array:
 
 def _solve(mixtures: Mixtures, outcomes: Array, retries: int = 20) -> Array:
     """Solve at these outcomes. Where a guarantee is at stake, add any other outcome that fails, and solve again."""
-    demands = mixtures.demands(outcomes)
-    predictions = minimax(mixtures, demands)
+    limits = mixtures.limits(outcomes)
+    predictions = minimax(mixtures, limits)
     space = mixtures.game.outcome_space
     if retries and mixtures.constant is not None and isinstance(space, Interval):
-        missed = _missed_outcomes(mixtures, demands, predictions, space)
+        missed = _missed_outcomes(mixtures, limits, predictions, space)
         if len(rows := np.flatnonzero(~np.isnan(missed))):
             predictions[rows] = _solve(mixtures[rows], np.column_stack([outcomes[rows], missed[rows]]), retries - 1)
     return predictions
 
 
-def _missed_outcomes(mixtures: Mixtures, demands: Demands, predictions: Array, space: Interval) -> Array:
+def _missed_outcomes(mixtures: Mixtures, limits: LossLimits, predictions: Array, space: Interval) -> Array:
     """For each round, an outcome between grid points at which the prediction breaks the inequality, or else NaN."""
-    excess = demands.excess(predictions[None])[0]
-    tolerated = np.maximum(excess.max(axis=1), 0) + demands.rounding()
+    excess = limits.excess(predictions[None])[0]
+    tolerated = np.maximum(excess.max(axis=1), 0) + limits.rounding()
     left, middle, right = (excess[:, shift : shift + len(GRID) - 2] for shift in range(3))
     # A smooth peak rises above its grid points by an eighth of the second difference, and a kink by less than all.
-    bulge = 2 * middle - left - right
-    peak = np.maximum(np.maximum(left, right), middle) + bulge
-    rows, cells = np.nonzero((bulge > 4 * demands.rounding()[:, None]) & (peak > tolerated[:, None]))
+    concavity = 2 * middle - left - right
+    peak = np.maximum(np.maximum(left, right), middle) + concavity
+    rows, cells = np.nonzero((concavity > 4 * limits.rounding()[:, None]) & (peak > tolerated[:, None]))
     missed = np.full(len(predictions), np.nan)
     if not len(rows):
         return missed
-    suspects, each = mixtures[rows], np.arange(len(rows))
-    centres, reach = demands.outcomes[rows, cells + 1], (space.high - space.low) * GRID[1]
+    peaked, each = mixtures[rows], np.arange(len(rows))
+    centres, reach = limits.outcomes[rows, cells + 1], (space.high - space.low) * GRID[1]
     for _ in range(16):
         outcomes = np.clip(centres[:, None] + reach * (2 * GRID - 1), space.low, space.high)
-        excess = suspects.demands(outcomes).excess(predictions[None, rows])[0]
+        excess = peaked.limits(outcomes).excess(predictions[None, rows])[0]
         centres, reach = outcomes[each, excess.argmax(axis=1)], reach * 2 * GRID[1]
     heights = excess.max(axis=1)
     order = heights.argsort()
