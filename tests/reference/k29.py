@@ -81,3 +81,14 @@ def sides(name, forecasts, outcomes, objects, kernel=constant, sigma=0.1):
     r = outcomes - forecasts
     left = np.array([r[:n] @ gram[:n, :n] @ r[:n] for n in range(1, len(r) + 1)])
     return left, np.cumsum((forecasts * (1 - forecasts) if name == "k29-star" else r**2) * np.diag(gram))
+
+
+def double_sum(forecasts, outcomes, objects, kernel=constant, sigma=0.1):
+    """The left side after the last round, for a game that is too long for `sides` but has few distinct objects."""
+    distinct, which = np.unique(objects, axis=0, return_inverse=True)
+    gram = np.array([[kernel(x, other) for other in distinct] for x in distinct])
+    r = outcomes - forecasts
+    return math.fsum(
+        r[i] * (r * gram[which[i], which]) @ np.exp(-((forecasts[i] - forecasts) ** 2) / (4 * sigma**2))
+        for i in range(len(r))
+    )

@@ -11,6 +11,7 @@ import numpy as np
 from pydantic import Field, PrivateAttr
 
 from gamesim import Array, IntArray, Kernel
+from gamesim_plugins.kernels import pairs
 
 MOST_FEATURES = 256
 
@@ -29,13 +30,9 @@ class Geometric(Kernel):
         return np.delete(objects, self._nominal, axis=1) if self._nominal else objects
 
     def _sums(self, left: Array, right: Array, unit: float, distances: bool) -> Array:
-        from gamesim_plugins.kernels import pairs
-
         return pairs.sums(self._numbers(left).copy(), self._numbers(right).T.copy(), unit, distances)
 
     def _equal_labels(self, left: Array, right: Array) -> Array:
-        from gamesim_plugins.kernels import pairs
-
         return pairs.matches(left[:, self._nominal], right[:, self._nominal]).astype(np.float64)
 
 
@@ -57,8 +54,6 @@ class Polynomial(Geometric):
         return kernel.model_copy(update={"scale": self.scale or math.ldexp(0.5, math.frexp(length)[1])})
 
     def gram(self, left: Array, right: Array) -> Array:
-        from gamesim_plugins.kernels import pairs
-
         scale = self.scale or 1.0
         products = self._sums(left, right, 1 / scale, distances=False)
         if self._nominal:

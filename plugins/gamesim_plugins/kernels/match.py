@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from gamesim import Array, Kernel
+from gamesim_plugins.kernels import pairs
 
 
 class Match(Kernel):
@@ -26,8 +27,6 @@ class Match(Kernel):
         return self._of(np.arange(attributes + 1, dtype=np.uint8), attributes) if attributes < 256 else None
 
     def codes(self, left: Array, right: Array) -> NDArray[Any]:
-        from gamesim_plugins.kernels import pairs
-
         return pairs.matches(left, right)
 
     def compact(self, objects: Array) -> NDArray[Any]:
@@ -36,7 +35,5 @@ class Match(Kernel):
         return small if (small == objects).all() else objects
 
     def _of(self, matches: NDArray[Any], attributes: int) -> Array:
-        from gamesim_plugins.kernels import pairs
-
         # Scaling by a power of 2 rounds nothing, so weights that should cancel still do.
         return pairs.powers(matches, 2.0 ** -round(math.log2(attributes or 1)), self.degree)

@@ -16,6 +16,8 @@ _STEP = 8
 
 def aligned_zeros(*shape: int, dtype: DTypeLike = np.float64) -> NDArray[Any]:
     """Zeros that start on a cache line. K29's inner loops take twice as long on vectors that straddle two lines."""
+    if shape[-1] < 8:
+        return np.zeros(shape, dtype)
     size = math.prod(shape) * np.dtype(dtype).itemsize
     spare = np.zeros(size + 64, np.uint8)
     start = -spare.ctypes.data % 64
@@ -25,14 +27,28 @@ def aligned_zeros(*shape: int, dtype: DTypeLike = np.float64) -> NDArray[Any]:
 def matches(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
     """The number of equal attributes of each pair of rows, in the smallest type that holds it."""
     counts = aligned_zeros(len(left), len(right), dtype=np.min_scalar_type(left.shape[1]))
-    columns = aligned_zeros(*right.T.shape, dtype=right.dtype)
-    columns[:] = right.T
-    _count_matches(np.ascontiguousarray(left), columns, counts)
+    if len(right) < 32:
+        _count_by_pair(np.ascontiguousarray(left), np.ascontiguousarray(right), counts)
+    else:
+        columns = aligned_zeros(*right.T.shape, dtype=right.dtype)
+        columns[:] = right.T
+        _count_by_column(np.ascontiguousarray(left), columns, counts)
     return counts
 
 
 @jit
-def _count_matches(left: NDArray[Any], columns: NDArray[Any], counts: NDArray[Any]) -> None:
+def _count_by_pair(left: NDArray[Any], right: NDArray[Any], counts: NDArray[Any]) -> None:
+    for i in range(len(left)):
+        for j in range(len(right)):
+            count = 0
+            for attribute in range(left.shape[1]):
+                count += left[i, attribute] == right[j, attribute]
+            counts[i, j] = count
+
+
+@jit
+def _count_by_column(left: NDArray[Any], columns: NDArray[Any], counts: NDArray[Any]) -> None:
+    """The same with j innermost, so that one instruction compares many pairs."""
     steps, rounds = len(columns) // _STEP, columns.shape[1]
     for i in range(len(left)):
         for step in range(steps):

@@ -1,17 +1,16 @@
 """S_n for a kernel with few features: one series for each feature, so that a round's cost does not grow."""
 
-import math
-
 import numpy as np
 
-from gamesim import Array, IntArray, Kernel, Setup
+from gamesim import Array, Kernel, Setup
 from gamesim.compiled import inline, jit
 from gamesim_plugins.forecasters.k29.root import RESOLUTION, move, solve
-from gamesim_plugins.forecasters.k29.series import GROUP, TERMS, Fields, Formula, Series, expand, find_bin, padded
-from gamesim_plugins.forecasters.k29.sums import Sums, check_array
+from gamesim_plugins.forecasters.k29.series import GROUP, TERMS, Fields, Formula, Series, expand, padded
+from gamesim_plugins.forecasters.k29.sums import Block, Sums, check_array
 from gamesim_plugins.kernels.pairs import aligned_zeros
 
 _BLOCK = 4096
+_ROUNDING = 16 * RESOLUTION
 _ONE = np.ones(1)
 
 
@@ -23,6 +22,7 @@ class FeatureSums(Sums):
         self._count = features
         self._series: Array = np.zeros((features, TERMS, 0))
         """The coefficient of u^k in bin b of S_f is at [f, k, b]."""
+        self._work: Array = np.zeros((TERMS, 0))
 
     @property
     def coefficients(self) -> Array:
@@ -40,27 +40,29 @@ class FeatureSums(Sums):
         check_array("coefficients", self._series, (self._count, TERMS, self.centres.size))
 
     def _next_block(self) -> int:
+        # Each round of a block needs room for a new bin, and `_combine` takes time for all of that room.
+        most = _BLOCK if self._most_bins <= 256 else 128
         # For each bin, a round takes a step for each feature and at most about 100 steps to find its root.
-        steps = min(self.bins + _BLOCK, self._most_bins) * (self._count + 100)
-        return min(_BLOCK, 1 + 2**26 // steps)
+        return min(most, 1 + 2**26 // (max(self.centres.size, 128) * (self._count + 100)))
 
-    def _play_block(self, objects: Array, outcomes: Array, sizes: IntArray, forecasts: Array, bets: Array) -> None:
-        self._make_room(len(objects))
-        past = self._fields, self._series, self.centres, self.bins
-        self.bins = _play(*past, self._features(objects), outcomes, sizes, forecasts, bets)
+    def _play_block(self, objects: Array, block: Block) -> None:
+        features = self._features(objects)
+        self.bins = _play(self._fields, self._series, self.centres, self.bins, features, self._work, block)
 
     def _learn_block(self, objects: Array, forecasts: Array, outcomes: Array) -> None:
-        self._make_room(len(objects))
-        past = self._fields, self._series, self.centres, self.bins
-        self.bins = _learn(*past, self._features(objects), forecasts, outcomes)
+        features = self._features(objects)
+        self.bins = _learn(self._fields, self._series, self.centres, self.bins, features, forecasts, outcomes)
 
     def _make_room(self, rounds: int) -> None:
         super()._make_room(rounds)
-        if (old := self._series).shape[2] < self.centres.size:
+        if self._work.shape[1] != self.centres.size:
+            old, self._work = self._series, aligned_zeros(TERMS, self.centres.size)
             self._series = aligned_zeros(self._count, TERMS, self.centres.size)
             self._series[:, :, : old.shape[2]] = old
 
     def _features(self, objects: Array) -> Array:
+        """φ of each object. This also makes room for the bins that their forecasts may open."""
+        self._make_room(len(objects))
         with np.errstate(over="ignore", invalid="ignore"):  # the forecast is then NaN, and the learner says why
             features = np.ascontiguousarray(self.kernel_for(objects).features(objects), dtype=np.float64)
         if features.shape != (len(objects), self._count):
@@ -69,42 +71,51 @@ class FeatureSums(Sums):
 
 
 class ConstantSums(FeatureSums):
-    """Without objects a round takes less time than making its arrays would, so this passes numbers."""
+    """Without objects the next forecast is known once a round is learnt, so a round needs just one compiled call."""
+
+    _next: float | None = None
 
     def forecast(self, objects: Array) -> Array:
+        if self._next is None:
+            return super().forecast(objects)
         forecasts = np.empty(len(objects))
-        forecasts.fill(_root(self._fields, self._series, self.centres, self.bins))
+        forecasts.fill(self._next)
         return forecasts
 
     def learn(self, objects: Array, forecasts: Array, outcomes: Array) -> None:
-        if len(outcomes) == 1 and self.bins < self.centres.size:
-            self.bins = _learn_one(
-                self._fields, self._series, self.centres, self.bins, forecasts.item(), outcomes.item()
-            )
-        else:
+        if len(outcomes) > 16:
             super().learn(objects, forecasts, outcomes)
+            return
+        for n in range(len(outcomes)):
+            if self.bins == self.centres.size:
+                self._make_room(1)
+            self.bins, self._next = _learn_and_solve(
+                self._fields, self._series, self.centres, self.bins, forecasts.item(n), outcomes.item(n)
+            )
+
+    def _next_block(self) -> int:
+        self._next = None  # the block will change the sums
+        return super()._next_block()
 
 
 @inline
-def _combine(series: Array, bins: int, phi: Array, values: Array, magnitudes: Array) -> float:
-    """Write the coefficients of Σ_f φ_f S_f to `values`, and return K(x_n, x_n)."""
-    diagonal = 0.0
-    for k in range(TERMS):
-        for b in range(bins):
-            values[k, b] = magnitudes[k, b] = 0.0
+def _combine(series: Array, used: int, phi: Array, values: Array, magnitudes: Array) -> None:
+    """values = Σ_f φ_f series[f]. Each series is flattened here, so it starts with its bins' constant terms."""
+    values[:], magnitudes[:] = 0.0, 0.0
     for f in range(len(phi)):
         weight = phi[f]
-        diagonal += weight * weight
-        for k in range(TERMS):
-            for b in range(bins):
-                term = weight * series[f, k, b]
-                values[k, b] += term
-                magnitudes[k, b] += abs(term)
-    for k in range(TERMS):
-        for b in range(bins):
-            # Where the kernel is 0 its features cancel only up to rounding, and the sign of the rest means nothing.
-            values[k, b] = 0.0 if abs(values[k, b]) < magnitudes[k, b] * (16 * RESOLUTION) else values[k, b]
-    return diagonal
+        for j in range(len(values)):
+            values[j] += weight * series[f, j]
+        for b in range(len(magnitudes)):
+            magnitudes[b] += abs(weight * series[f, b])
+    # Where the kernel is 0 its features cancel only up to rounding, and the sign of what is left means nothing.
+    for b in range(used):
+        if abs(values[b]) <= magnitudes[b] * _ROUNDING:
+            for j in range(b, len(values), len(magnitudes)):
+                magnitude = 0.0
+                for f in range(len(phi)):
+                    magnitude += abs(phi[f] * series[f, j])
+                values[j] = 0.0 if abs(values[j]) < magnitude * _ROUNDING else values[j]
 
 
 @inline
@@ -112,37 +123,28 @@ def _add(
     rule: Formula, series: Array, centres: Array, used: int, phi: Array, forecast: float, outcome: float, work: Array
 ) -> int:
     """Learn one round, and return how many bins are then in use."""
-    if math.isnan(forecast + outcome):
-        return used
-    b = find_bin(rule, centres, used, forecast)
-    expand(rule, centres[b], forecast, outcome, work)
-    for f in range(len(phi)):
+    b = expand(rule, centres, used, forecast, outcome, work)
+    for f in range(len(phi) if b >= 0 else 0):
         for k in range(TERMS):
             series[f, k, b] += phi[f] * work[k]
     return max(used, b + 1)
 
 
 @jit
-def _play(
-    fields: Fields,
-    series: Array,
-    centres: Array,
-    used: int,
-    features: Array,
-    outcomes: Array,
-    sizes: IntArray,
-    forecasts: Array,
-    bets: Array,
-) -> int:
-    rule, flat, first = Formula(*fields), centres.ravel(), 0
-    values, magnitudes, polynomial = np.empty_like(series[0]), np.empty_like(series[0]), np.empty(TERMS)
+def _play(fields: Fields, series: Array, centres: Array, used: int, features: Array, work: Array, block: Block) -> int:
+    outcomes, sizes, forecasts, bets = block
+    rule, flat, polynomial, first = Formula(*fields), centres.ravel(), np.empty(TERMS), 0
+    rows, values, magnitudes = series.reshape(len(series), -1), work.ravel(), np.empty(len(flat))
+    constant = len(series) == 1 and (features == 1).all()  # as without objects, where combining would only copy
+    coefficients = series[0] if constant else work
     for size in sizes:
         for n in range(first, first + size):
-            if len(series) == 1 and features[n, 0] == 1:  # as without objects, where combining would only copy
-                move(Series(rule, series[0], flat, padded(used), 1.0), n, forecasts, bets)
-            else:
-                diagonal = _combine(series, padded(used), features[n], values, magnitudes)
-                move(Series(rule, values, flat, padded(used), diagonal), n, forecasts, bets)
+            diagonal = 0.0
+            for f in range(len(series)):
+                diagonal += features[n, f] ** 2
+            if not constant:
+                _combine(rows, used, features[n], values, magnitudes)
+            move(Series(rule, coefficients, flat, padded(used), diagonal), n, forecasts, bets)
         for n in range(first, first + size):
             used = _add(rule, series, flat, used, features[n], forecasts[n], outcomes[n], polynomial)
         first += size
@@ -160,10 +162,9 @@ def _learn(
 
 
 @jit
-def _root(fields: Fields, series: Array, centres: Array, used: int) -> float:
-    return solve(Series(Formula(*fields), series[0], centres.ravel(), padded(used), 1.0))
-
-
-@jit
-def _learn_one(fields: Fields, series: Array, centres: Array, used: int, forecast: float, outcome: float) -> int:
-    return _add(Formula(*fields), series, centres.ravel(), used, _ONE, forecast, outcome, np.empty(TERMS))
+def _learn_and_solve(
+    fields: Fields, series: Array, centres: Array, used: int, forecast: float, outcome: float
+) -> tuple[int, float]:
+    rule, flat = Formula(*fields), centres.ravel()
+    used = _add(rule, series, flat, used, _ONE, forecast, outcome, np.empty(TERMS))
+    return used, solve(Series(rule, series[0], flat, padded(used), 1.0))

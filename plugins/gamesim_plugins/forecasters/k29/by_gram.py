@@ -1,18 +1,18 @@
 """S_n for any kernel, from its values on each pair of a past and a new object."""
 
-import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from gamesim import Array, IntArray, Kernel, Setup
-from gamesim.compiled import inline, jit
+from gamesim.compiled import jit
 from gamesim_plugins.forecasters.k29.history import History
 from gamesim_plugins.forecasters.k29.root import move
-from gamesim_plugins.forecasters.k29.series import TERMS, Fields, Formula, Series, expand, find_bin, padded
-from gamesim_plugins.forecasters.k29.sums import Sums, lengthened
+from gamesim_plugins.forecasters.k29.series import TERMS, Fields, Formula, Series, expand, padded
+from gamesim_plugins.forecasters.k29.sums import Block, Sums, lengthened
 from gamesim_plugins.kernels.pairs import aligned_zeros
 
 _BLOCK = 256
@@ -22,6 +22,9 @@ _ROWS = 8
 """How many past rounds of one bin are added in one pass over its sums."""
 _MOST_SHARED = 2**27
 """How many of a kernel's codes may be kept between the games of a study."""
+
+Learnt = tuple[int, IntArray, Array]
+"""How many bins are in use after some rounds, and what `expand` gave for each: its bin and its polynomial."""
 
 
 class GramSums(Sums):
@@ -49,38 +52,39 @@ class GramSums(Sums):
         most = _BLOCK if self.bins <= 512 and self._attributes <= 4096 else 8
         return min(most, self.history.merge_at - len(self.history))
 
-    def _play_block(self, objects: Array, outcomes: Array, sizes: IntArray, forecasts: Array, bets: Array) -> None:
+    def _play_block(self, objects: Array, block: Block) -> None:
         self._make_room(len(objects))
-        kernel = self.kernel_for(objects)
-        objects, bins, polynomials = self.history.admit(kernel.compact(objects))
+        kernel, compact = self.kernel_for(objects), self.history.admit(self._given.compact(objects))
         sums = aligned_zeros(padded(min(self.bins + len(objects), self.centres.size)), TERMS, len(objects))
         with np.errstate(over="ignore", invalid="ignore"):  # the forecast is then NaN, and the learner says why
-            self._add_history(sums, kernel, objects)
-            gram = _table(kernel.gram, objects, objects, np.float64)
-        past = self._fields, self.centres, self.bins, polynomials, bins
-        self.bins = _play(*past, sums, gram, outcomes, sizes, forecasts, bets)
-        self.history.keep(objects[~np.isnan(forecasts + outcomes)])
+            self._add_history(sums, kernel, compact)
+            gram = _table(kernel.gram, compact, compact, np.float64)
+        self._keep(compact, *_play(self._fields, self.centres, self.bins, sums, gram, block))
 
     def _learn_block(self, objects: Array, forecasts: Array, outcomes: Array) -> None:
         self._make_room(len(objects))
-        objects, bins, polynomials = self.history.admit(self._given.compact(objects))
-        self.bins = _learn(self._fields, self.centres, self.bins, polynomials, bins, forecasts, outcomes)
-        self.history.keep(objects[~np.isnan(forecasts + outcomes)])
+        compact = self.history.admit(self._given.compact(objects))
+        self._keep(compact, *_learn(self._fields, self.centres, self.bins, forecasts, outcomes))
+
+    def _keep(self, objects: NDArray[Any], used: int, bins: IntArray, polynomials: Array) -> None:
+        self.bins, learnt = used, bins >= 0
+        self.history.append(objects[learnt], bins[learnt], polynomials[learnt])
 
     def _add_history(self, sums: Array, kernel: Kernel, objects: NDArray[Any]) -> None:
         history, shared, weights = self.history, None, aligned_zeros(_ROWS, len(objects))
-        method, dtype = kernel.gram, np.dtype(np.float64)
-        if (levels := kernel.levels(self._attributes) if len(objects) > 8 else None) is not None:
-            method, dtype, shared = kernel.codes, np.dtype(np.uint8), self._shared_codes(objects)
-            levels = lengthened(np.asarray(levels, np.float64), 256)  # so that no code is out of range
-        height = _TILE_BYTES // dtype.itemsize // max(len(objects), 16)
+        levels = kernel.levels(self._attributes) if len(objects) >= 64 else None
+        if levels is not None:  # there is a level for every byte, so that no code is out of range
+            levels, shared = lengthened(np.asarray(levels, np.float64), 256), self._shared_codes(objects)
+        method, dtype = (kernel.gram, "float64") if levels is None else (kernel.codes, "uint8")
+        height = _TILE_BYTES // np.dtype(dtype).itemsize // max(len(objects), 16)
         for first in range(0, len(history), height):
             rows = slice(first, first + height)
-            tile = (
-                shared[first] if shared and first in shared else _table(method, history.objects[rows], objects, dtype)
-            )
-            if shared is not None:
-                shared[first] = tile
+            if shared and first in shared:
+                tile = shared[first].copy()  # memory is slow to read out of order, and the copy is in cache
+            else:
+                tile = _table(method, history.objects[rows], objects, dtype)
+                if shared is not None:
+                    shared[first] = tile
             _add_tile(sums, tile, levels, history.polynomials[rows], history.bins[rows], weights)
             del tile  # so that the next one takes its place in the processor's cache
 
@@ -102,24 +106,24 @@ def _table(method: Callable[[Array, Array], ArrayLike], left: Array, right: Arra
     return table
 
 
-@inline
-def _add_row(sums: Array, weights: Array, polynomial: Array, first: int) -> None:
-    """sums[k, n] += weights[n] polynomial[k], from n = first on."""
-    for k in range(TERMS):
-        row, rest, coefficient = sums[k, first:], weights[first:], polynomial[k]
-        for n in range(len(rest)):
-            row[n] += rest[n] * coefficient
-
-
-def _add_tile_in_order(
+@partial(jit, fastmath={"contract"})  # no reordering
+def _add_tile(
     sums: Array, tile: NDArray[Any], levels: Array | None, polynomials: Array, bins: IntArray, weights: Array
 ) -> None:
     """sums[bins[i], k, n] += K(x_i, x_n) polynomials[i, k]. The tile holds K or, if there are `levels`, its codes."""
+    rounds = tile.shape[1]
+    if rounds < 8:  # too few to fill a vector, as in stepping
+        for i in range(len(bins)):
+            for n in range(rounds):
+                weight = tile[i, n] if levels is None else levels[tile[i, n]]
+                for k in range(TERMS):
+                    sums[bins[i], k, n] += weight * polynomials[i, k]
+        return
     # A chain through the rows of each bin, in their order, which ends at −1.
     firsts, following = np.full(len(sums), -1), np.empty(len(bins), np.int64)
     for i in range(len(bins) - 1, -1, -1):
         following[i], firsts[bins[i]] = firsts[bins[i]], i
-    terms, rounds = np.empty((_ROWS, TERMS)), tile.shape[1]
+    terms = np.empty((_ROWS, TERMS))
     for b, i in enumerate(firsts):
         while i >= 0:
             for j in range(_ROWS):
@@ -136,40 +140,22 @@ def _add_tile_in_order(
                     sums[b, k, n] = total
 
 
-_add_tile = jit(_add_tile_in_order, fastmath={"contract"})
+@jit
+def _learn(fields: Fields, centres: Array, used: int, forecasts: Array, outcomes: Array) -> Learnt:
+    rule, flat = Formula(*fields), centres.ravel()
+    bins, polynomials = np.full(len(outcomes), -1), np.empty((len(outcomes), TERMS))
+    for i in range(len(outcomes)):
+        bins[i] = expand(rule, flat, used, forecasts[i], outcomes[i], polynomials[i])
+        used = max(used, bins[i] + 1)
+    return used, bins, polynomials
 
 
 @jit
-def _learn(
-    fields: Fields, centres: Array, used: int, polynomials: Array, bins: IntArray, forecasts: Array, outcomes: Array
-) -> int:
-    """Fill in the polynomials and bins of these rounds, and return how many bins are then in use."""
-    rule, flat, row = Formula(*fields), centres.ravel(), 0
-    for n in range(len(outcomes)):
-        if not math.isnan(forecasts[n] + outcomes[n]):
-            bins[row] = b = find_bin(rule, flat, used, forecasts[n])
-            expand(rule, flat[b], forecasts[n], outcomes[n], polynomials[row])
-            used, row = max(used, b + 1), row + 1
-    return used
-
-
-@jit
-def _play(
-    fields: Fields,
-    centres: Array,
-    used: int,
-    polynomials: Array,
-    bins: IntArray,
-    sums: Array,
-    gram: Array,
-    outcomes: Array,
-    sizes: IntArray,
-    forecasts: Array,
-    bets: Array,
-) -> int:
+def _play(fields: Fields, centres: Array, used: int, sums: Array, gram: Array, block: Block) -> Learnt:
     """Play a block whose `sums` already hold the rounds before it. `gram` is among the block's own objects."""
-    rule, flat, coefficients = Formula(*fields), centres.ravel(), np.zeros((TERMS, len(sums)))
-    first = row = 0
+    outcomes, sizes, forecasts, bets = block
+    rule, flat, coefficients, first = Formula(*fields), centres.ravel(), np.zeros((TERMS, len(sums))), 0
+    bins, polynomials = np.full(len(outcomes), -1), np.empty((len(outcomes), TERMS))
     for stop in np.cumsum(sizes):
         for n in range(first, stop):
             for b in range(used):
@@ -177,10 +163,11 @@ def _play(
                     coefficients[k, b] = sums[b, k, n]
             move(Series(rule, coefficients, flat, padded(used), gram[n, n]), n, forecasts, bets)
         for i in range(first, stop):
-            if not math.isnan(forecasts[i] + outcomes[i]):
-                bins[row] = b = find_bin(rule, flat, used, forecasts[i])
-                expand(rule, flat[b], forecasts[i], outcomes[i], polynomials[row])
-                _add_row(sums[b], gram[i], polynomials[row], stop)
-                used, row = max(used, b + 1), row + 1
+            bins[i] = expand(rule, flat, used, forecasts[i], outcomes[i], polynomials[i])
+            used = max(used, bins[i] + 1)
+            for k in range(TERMS if bins[i] >= 0 else 0):
+                later, weights, coefficient = sums[bins[i], k, stop:], gram[i, stop:], polynomials[i, k]
+                for n in range(len(later)):
+                    later[n] += weights[n] * coefficient
         first = stop
-    return used
+    return used, bins, polynomials

@@ -22,31 +22,29 @@ class History:
         self.polynomials: Array = np.zeros((0, TERMS))
         self.merge_at = 1024
         """At how many rows to look for recurring objects next."""
-        self._objects, self._bins, self._polynomials = self.objects, self.bins, self.polynomials
+        self._whole: list[NDArray[Any]] = []
         self._shown: IntArray | None = None
 
     def __len__(self) -> int:
         return len(self.bins)
 
-    def admit(self, objects: NDArray[Any]) -> tuple[NDArray[Any], IntArray, Array]:
-        """These objects in the table's type, and the free rows in which to write their bins and polynomials."""
+    def admit(self, objects: NDArray[Any]) -> NDArray[Any]:
+        """Make room for these objects, and return them in the table's type."""
         count, dtype = len(self), np.result_type(self.objects, objects)
         # The public arrays are the used part of longer ones, unless they have just been merged or loaded.
-        if self._shown is not self.bins or dtype != self.objects.dtype or count + len(objects) > len(self._bins):
-            self._objects, self._bins, self._polynomials = (
-                lengthened(column, 2 * count + len(objects))
-                for column in (self.objects.astype(dtype), self.bins, self.polynomials)
-            )
-            self._digest = _digest(0, self._objects[:count])
+        if self._shown is not self.bins or dtype != self.objects.dtype or count + len(objects) > len(self._whole[0]):
+            columns = self.objects.astype(dtype), self.bins, self.polynomials
+            self._whole = [lengthened(column, 2 * count + len(objects)) for column in columns]
+            self._digest = _digest(0, columns[0])
             self._show(count)
-        return objects.astype(dtype, order="C"), self._bins[count:], self._polynomials[count:]
+        return objects.astype(dtype, order="C")
 
-    def keep(self, objects: NDArray[Any]) -> None:
-        """Take in the free rows that have been filled in, which are for these objects."""
-        if len(objects):
-            self._objects[len(self) : len(self) + len(objects)] = objects
-            self._digest = self.digest(objects)
-            self._show(len(self) + len(objects))
+    def append(self, objects: NDArray[Any], bins: IntArray, polynomials: Array) -> None:
+        """Add rows for objects that have been admitted."""
+        for column, rows in zip(self._whole, (objects, bins, polynomials), strict=True):
+            column[len(self) : len(self) + len(bins)] = rows
+        self._digest = self.digest(objects) if len(bins) else self._digest
+        self._show(len(self) + len(bins))
 
     def digest(self, objects: NDArray[Any]) -> int:
         """A name, within this process, for the table's objects followed by these."""
@@ -76,8 +74,8 @@ class History:
             raise ValueError(f"K29's `history.bins` must be among the {used} bins in use")
 
     def _show(self, count: int) -> None:
-        self.objects, self.polynomials = self._objects[:count], self._polynomials[:count]
-        self.bins = self._shown = self._bins[:count]
+        self.objects, self.bins, self.polynomials = (column[:count] for column in self._whole)
+        self._shown = self.bins
 
 
 def _digest(before: int, objects: NDArray[Any]) -> int:

@@ -8,7 +8,7 @@ from gamesim import Array, Classes, InputError, Interval, Kernel, Learner, Pack,
 from gamesim_plugins.forecasters.k29.by_features import ConstantSums, FeatureSums
 from gamesim_plugins.forecasters.k29.by_gram import GramSums
 from gamesim_plugins.forecasters.k29.series import Formula, padded
-from gamesim_plugins.forecasters.k29.sums import Sums, check_count, most_bins, nominal_columns
+from gamesim_plugins.forecasters.k29.sums import Sums, check_count, check_sums, most_bins, nominal_columns
 from gamesim_plugins.kernels.constant import Constant
 
 _MOST_BINS = 2**18
@@ -54,14 +54,12 @@ class K29Learner(Learner):
         return self._announce(self.sums.play(stretch.objects, outcomes, stretch.sizes))
 
     def check_state(self) -> None:
-        if not isinstance(self.sums, Sums):
-            raise ValueError("K29's `sums` are missing")
-        self.sums.check_state()
+        check_sums(self.sums)
         check_count("note_size", self.note_size, int(not self._plain), int(not self._plain))
         check_count("chunk", self.chunk, 1, 2**20)
 
     def _announce(self, forecasts: Array) -> Array:
-        if math.isnan(forecasts[0] if len(forecasts) == 1 else forecasts.sum()):
+        if math.isnan(forecasts.item() if len(forecasts) == 1 else forecasts.sum()):
             raise InputError(
                 f"the values of {self._kernel_name!r} are not finite on these objects. Fill in missing attributes, "
                 "bring the attributes to similar sizes, or lower the degree.",

@@ -69,21 +69,18 @@ def padded(bins: int) -> int:
 
 
 @inline
-def find_bin(rule: Formula, centres: Array, used: int, forecast: float) -> int:
-    """The bin of a forecast. If that is `used`, the bin is new, and its centre has been filled in."""
-    centre = np.rint(forecast / rule.bin_width) * rule.bin_width
-    for b in range(used):
-        if centres[b] == centre:
-            return b
-    if used == len(centres):  # there is room for every bin of [0, 1], but a saved forecast may have been edited
-        raise ValueError("one of K29's past forecasts is not a probability")
-    centres[used] = centre
-    return used
+def expand(rule: Formula, centres: Array, used: int, forecast: float, outcome: float, polynomial: Array) -> int:
+    """Write the polynomial that a round adds to its bin, before the kernel on objects weighs it, and return that bin.
 
-
-@inline
-def expand(rule: Formula, centre: float, forecast: float, outcome: float, polynomial: Array) -> None:
-    """Write the polynomial that one round adds to its bin, before the kernel on objects weighs it."""
+    If it is `used`, the bin is new, and its centre has been filled in. A round with no outcome gives −1.
+    """
+    if math.isnan(forecast + outcome):
+        return -1
+    forecast = min(max(forecast, 0.0), 1.0)  # a saved one may have been edited, and only these bins have room
+    centre, b = np.rint(forecast / rule.bin_width) * rule.bin_width, 0
+    while b < used and centres[b] != centre:
+        b += 1
+    centres[b] = centre
     v = (forecast - centre) / (2 * rule.sigma) if rule.sigma < FLAT else 0.0
     # y_i − p = (y_i − c) − 2σu
     level, slope = (outcome - centre, -2 * rule.sigma) if rule.variant else (outcome - forecast, 0.0)
@@ -91,6 +88,7 @@ def expand(rule: Formula, centre: float, forecast: float, outcome: float, polyno
     for k in range(TERMS):
         polynomial[k] = level * term + slope * previous
         term, previous = term * (v * (2 / (k + 1))), term
+    return b
 
 
 @inline

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from gamesim import Array, IntArray, Kernel, Setup
 from gamesim_plugins.forecasters.k29.series import GROUP, Formula
 
+Block = tuple[Array, IntArray, Array, Array]
+"""Whole packs: their outcomes, sizes, forecasts and bets. `move` fills in one of the last two."""
 _NO_BETS: Array = np.empty((0, 2))
 
 
@@ -35,8 +37,8 @@ class Sums(ABC):
         """Get ready for a block, and say how many rounds it may have."""
 
     @abstractmethod
-    def _play_block(self, objects: Array, outcomes: Array, sizes: IntArray, forecasts: Array, bets: Array) -> None:
-        """Play whole packs, filling in `bets` if it has rows, and otherwise `forecasts`."""
+    def _play_block(self, objects: Array, block: Block) -> None:
+        """Forecast and learn each of its packs in turn."""
 
     @abstractmethod
     def _learn_block(self, objects: Array, forecasts: Array, outcomes: Array) -> None:
@@ -47,7 +49,7 @@ class Sums(ABC):
         forecasts = np.empty(len(objects))
         for rows in self._blocks(len(objects)):
             size = rows.stop - rows.start
-            self._play_block(objects[rows], np.full(size, np.nan), np.array([size]), forecasts[rows], _NO_BETS)
+            self._play_block(objects[rows], (np.full(size, np.nan), np.array([size]), forecasts[rows], _NO_BETS))
         return forecasts
 
     def learn(self, objects: Array, forecasts: Array, outcomes: Array) -> None:
@@ -78,6 +80,9 @@ class Sums(ABC):
         check_array("example", self.example, (self._attributes,))
         check_array("centres", self.centres, (math.ceil(np.size(self.centres) / GROUP), GROUP))
         check_count("bins", self.bins, 0, self.centres.size)
+        places = self.centres.ravel()[: self.bins] / Formula(*self._fields).bin_width
+        if len({place for place in places.tolist() if place % 1 == 0 and 0 <= place < self._most_bins}) < self.bins:
+            raise ValueError("K29's `centres` must be distinct multiples of the bins' width, from 0 to 1")
 
     def _play(self, objects: Array, outcomes: Array, sizes: IntArray, forecasts: Array, bets: Array) -> None:
         ends, pack = np.cumsum(sizes), 0
@@ -89,7 +94,7 @@ class Sums(ABC):
                 forecasts[rows] = self.forecast(objects[rows])
                 self.learn(objects[rows], forecasts[rows], outcomes[rows])
             else:
-                self._play_block(objects[rows], outcomes[rows], sizes[pack:stop], forecasts[rows], bets[rows])
+                self._play_block(objects[rows], (outcomes[rows], sizes[pack:stop], forecasts[rows], bets[rows]))
             pack = stop
 
     def _blocks(self, rounds: int) -> Iterator[slice]:
@@ -116,6 +121,13 @@ def lengthened(array: NDArray[Any], rows: int) -> NDArray[Any]:
     longer = np.zeros((rows, *array.shape[1:]), array.dtype)
     longer[: len(array)] = array
     return longer
+
+
+def check_sums(sums: object) -> None:
+    """Compiled loops check no index, so this refuses any loaded state that would take one out of bounds."""
+    if not isinstance(sums, Sums):
+        raise ValueError("K29's `sums` are missing")
+    sums.check_state()
 
 
 def check_array(name: str, array: object, shape: tuple[int, ...], dtype: type = np.float64) -> None:

@@ -121,6 +121,20 @@ def test_saving_and_loading_changes_nothing(kernel, game, tmp_path):
     assert live.guarantees[0].slack == pytest.approx(result.guarantees[0].slack, abs=1e-12)
 
 
+@pytest.mark.parametrize(("kernel", "most"), [("features", 4096), ("match", 256)])
+def test_a_large_pack_is_taken_in_blocks_so_that_ctrl_c_can_act(kernel, most, monkeypatch):
+    outcomes, objects = sample(10_000, values=2)
+    setup = Setup(Game.parse("square"), attributes=("a", "b", "c"))
+    sums, seen = Forecaster.parse({"type": "k29", "kernel": KERNELS[kernel][0]}).start(setup).sums, []
+    for name in "_play_block", "_learn_block":
+        method = getattr(sums, name)
+        monkeypatch.setattr(
+            sums, name, lambda rows, *rest, method=method: seen.append(len(rows)) or method(rows, *rest)
+        )
+    sums.play(objects, outcomes, np.array([10_000]))
+    assert (sum(seen), max(seen)) == (20_000, most)
+
+
 def test_recurring_objects_keep_the_history_short_and_change_no_forecast(monkeypatch):
     outcomes, objects = sample(6000, values=2)
     forecaster = Forecaster.parse({"type": "k29", "kernel": {"type": "match", "degree": 2}})

@@ -6,8 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gamesim
-from gamesim import Adversary, Arena, Forecaster, Game, Learner, Pack, Source
+from gamesim import Adversary, Arena, Forecaster, Game, Learner, Pack, PluginError, Source
+from gamesim.testing import checks_for
+from gamesim_plugins.forecasters.k29.calibration import Skeptic
 from gamesim_plugins.forecasters.k29.family import K29, K29Star
+from gamesim_plugins.forecasters.k29.sums import Sums
 from reference import k29 as reference
 
 KERNELS = [
@@ -114,6 +117,69 @@ def test_the_tolerance_hides_no_error_in_the_twelfth_decimal(nudge, status):
 def test_it_holds_through_a_long_game_against_the_contrarian(name, game):
     result = gamesim.play(name, reality={"type": "contrarian", "rounds": 5000}, game=game)
     assert result.guarantees[0].status == "holds"
+
+
+def guarantees_check(forecaster):
+    (check,) = (check for check in checks_for(forecaster) if str(check) == "guarantees")
+    return check.run()
+
+
+@pytest.mark.parametrize("kind", [K29, K29Star])
+@pytest.mark.parametrize("example", K29.examples, ids=str)
+def test_the_auditor_gives_the_literal_double_sum_in_every_game_of_check_plugin(kind, example, monkeypatch):
+    games, check = {}, Skeptic.check
+
+    def recording(skeptic, played):
+        check(skeptic, played)
+        games.setdefault(skeptic, []).append(played)
+
+    monkeypatch.setattr(Skeptic, "check", recording)
+    forecaster = kind.parse(example)
+    assert guarantees_check(forecaster).status == "passed"
+    literal = {
+        "none": reference.constant,
+        "gaussian": reference.gaussian(1),
+        "match": reference.match(1),
+        "polynomial": reference.polynomial(2),
+    }[forecaster.kernel.type if forecaster.kernel else "none"]
+    lengths = set()
+    for skeptic, chunks in games.items():
+        p = skeptic._game.prediction_space.to_probability(np.concatenate([each.predictions for each in chunks]))
+        y = skeptic._game.outcome_space.to_probability(np.concatenate([each.outcomes for each in chunks]))
+        objects = np.concatenate([each.objects for each in chunks])
+        unit = next((value for x in objects if (value := literal(x, x))), 1.0)
+        expected = reference.double_sum(p, y, objects, literal) / unit
+        assert skeptic.measured == pytest.approx(expected, rel=0, abs=1e-10 * (1 + skeptic.bound))
+        lengths.add(len(y))
+    assert {48, 5000} <= lengths
+
+
+@pytest.mark.parametrize("example", K29.examples, ids=str)
+def test_check_plugin_finds_a_fault_in_the_sums_that_the_auditor_shares(example, monkeypatch):
+    start = Sums.__init__
+
+    def with_the_wrong_sigma(sums, rule, *others):
+        start(sums, rule._replace(sigma=rule.sigma * 1.001), *others)
+
+    monkeypatch.setattr(Sums, "__init__", with_the_wrong_sigma)
+    outcome = guarantees_check(K29.parse(example))
+    assert outcome.status == "failed"
+    assert "term by term" in outcome.detail
+    monkeypatch.setattr(Skeptic, "_compare", lambda *arguments: None)
+    assert guarantees_check(K29.parse(example)).status == "passed", "nothing else sees this fault"
+
+
+class FeaturesOfAnotherKernel(gamesim.Kernel):
+    def gram(self, left, right):
+        return left @ right.T
+
+    def features(self, objects):
+        return objects + 1e-4
+
+
+def test_a_kernel_whose_features_differ_from_its_gram_is_an_error():
+    with pytest.raises(PluginError, match=r"in round 1, .* term by term"):
+        gamesim.play(K29(kernel=FeaturesOfAnotherKernel()), outcomes=[1, 0, 1], objects=[[1.0], [2.0], [3.0]])
 
 
 def test_a_round_with_no_outcome_is_left_out():
