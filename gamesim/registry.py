@@ -9,7 +9,7 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.metadata import entry_points
 from importlib.util import module_from_spec
 from pathlib import Path
-from types import ModuleType, SimpleNamespace
+from types import ModuleType
 from typing import Any, TypeAlias
 
 import pluggy
@@ -88,6 +88,8 @@ class Registry:
 
 
 def _offered_by(provider: object) -> list[object]:
+    if isinstance(provider, type):
+        return [provider]
     # A manager of its own for each provider keeps one failing hook from stopping the others.
     manager = pluggy.PluginManager("gamesim")
     manager.add_hookspecs(hooks)
@@ -95,8 +97,6 @@ def _offered_by(provider: object) -> list[object]:
     manager.check_pending()
     if manager.hook.gamesim_plugins.get_hookimpls():
         return [plugin for offered in manager.hook.gamesim_plugins() for plugin in offered]
-    if isinstance(provider, type):
-        return [provider]
     return [
         value
         for value in vars(provider).values()
@@ -109,7 +109,7 @@ def _offered_by(provider: object) -> list[object]:
 
 def _load_extra(extra: Extra) -> object:
     if isinstance(extra, type):
-        return SimpleNamespace(gamesim_plugins=hooks.hookimpl(lambda: [extra]))
+        return extra
     path = Path(extra).resolve()
     return _run_file(path, path.read_bytes())
 

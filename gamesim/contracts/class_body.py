@@ -20,7 +20,7 @@ else:
     _signature = inspect.signature
 
 
-def tidy(name: str, parent: Any, body: dict[str, Any]) -> None:
+def normalise(name: str, parent: Any, body: dict[str, Any]) -> None:
     """Change `body` in place, before pydantic sees it."""
     annotations = _annotations(body)
     # With its parent's name, a subclass would be saved as its parent.

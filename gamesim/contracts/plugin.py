@@ -17,7 +17,7 @@ from pydantic import (
     model_validator,
 )
 
-from gamesim.contracts.class_body import tidy
+from gamesim.contracts.class_body import normalise
 from gamesim.errors import InputError, did_you_mean
 from gamesim.inputs import is_pandas, record
 from gamesim.named import Named
@@ -86,7 +86,7 @@ class _PluginClass(ModelMetaclass):
     def __new__(cls, name: str, bases: tuple[Any, ...], body: dict[str, Any], **options: Any) -> Any:
         # A kind's own class, and Plugin itself, are the contracts that others are read against.
         if parent := next((base for base in bases if getattr(base, "kind", None)), None):
-            tidy(name, parent, body)
+            normalise(name, parent, body)
         return super().__new__(cls, name, bases, body, **options)
 
 

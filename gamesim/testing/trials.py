@@ -29,7 +29,7 @@ class Trial:
     objects: Array
     sizes: IntArray
     experts: tuple[str, ...]
-    form: str = "packs of 1"
+    label: str = "packs of 1"
     delay: int = 0
     seed: int = 0
 
@@ -70,7 +70,7 @@ def made_by(vary: Callable[[list[Trial]], Iterable[Trial]]) -> Trials:
     def make(forecaster: Forecaster, registry: Registry) -> list[tuple[str, Trial]]:
         plain = [Trial.random(forecaster, registry, game) for game in games_for(forecaster, registry)]
         varied = vary([trial for trial in plain if not _refused(trial)] or plain)
-        return [(f"in the game {title_of(trial.game)}, with {trial.form}", trial) for trial in varied]
+        return [(f"in the game {title_of(trial.game)}, with {trial.label}", trial) for trial in varied]
 
     return make
 
@@ -78,13 +78,13 @@ def made_by(vary: Callable[[list[Trial]], Iterable[Trial]]) -> Trials:
 def _orders(trial: Trial) -> list[Trial]:
     """The same rounds in each order of moves that a forecaster has to cope with."""
     ends = np.minimum(np.resize(PACKS, ROUNDS), trial.forecaster.pack_limit() or ROUNDS).cumsum()
-    packed = replace(trial, sizes=np.diff(np.unique(ends.clip(max=ROUNDS)), prepend=0), form="packs of several rounds")
+    packed = replace(trial, sizes=np.diff(np.unique(ends.clip(max=ROUNDS)), prepend=0), label="packs of several rounds")
     outcomes, advice = trial.outcomes.copy(), trial.advice.copy()
     outcomes[5::11] = np.nan
-    orders = [trial, packed, replace(packed, outcomes=outcomes, delay=3, form="outcomes that come late or never")]
+    orders = [trial, packed, replace(packed, outcomes=outcomes, delay=3, label="outcomes that come late or never")]
     if Needs.ALL_AWAKE not in trial.forecaster.requirements():
         advice[:10, 0] = advice[3::4, -1] = advice[20] = np.nan
-        orders.append(replace(packed, advice=advice, form="missing advice, and none at all in round 21"))
+        orders.append(replace(packed, advice=advice, label="missing advice, and none at all in round 21"))
     return orders
 
 
@@ -99,19 +99,19 @@ def some_orders(trials: list[Trial]) -> list[Trial]:
 
 
 def one_expert(trials: list[Trial]) -> list[Trial]:
-    return [replace(one, advice=one.advice[:, :1], experts=one.experts[:1], form="one expert") for one in trials]
+    return [replace(one, advice=one.advice[:, :1], experts=one.experts[:1], label="one expert") for one in trials]
 
 
 def equal_experts(trials: list[Trial]) -> Iterator[Trial]:
     for trial in trials:
-        yield replace(trial, advice=trial.advice[:, [0] * len(trial.experts)], form="experts who always agree")
+        yield replace(trial, advice=trial.advice[:, [0] * len(trial.experts)], label="experts who always agree")
 
 
 def perfect_expert(trials: list[Trial]) -> Iterator[Trial]:
     for trial in trials:
         advice = trial.advice.copy()
         advice[:, 0] = _by_loss(trial)[0]
-        yield replace(trial, advice=advice, form="an expert who knows every outcome")
+        yield replace(trial, advice=advice, label="an expert who knows every outcome")
 
 
 def huge_losses(trials: list[Trial]) -> Iterator[Trial]:
@@ -119,11 +119,11 @@ def huge_losses(trials: list[Trial]) -> Iterator[Trial]:
         space = trial.game.prediction_space
         if space.bounded:
             advice = draw(space, trial.advice.shape[:2], np.random.default_rng(1), extreme=1.0)
-            yield replace(trial, advice=advice, form="experts who are sure and often wrong")
+            yield replace(trial, advice=advice, label="experts who are sure and often wrong")
             for game in moved(trial.game, 1e9, 3e9) + moved(trial.game, 1e-6, 3e-6):
                 yield Trial.random(trial.forecaster, trial.registry, game)
         else:
-            yield replace(trial, outcomes=1e9 * trial.outcomes, advice=1e9 * trial.advice, form="values near 1e9")
+            yield replace(trial, outcomes=1e9 * trial.outcomes, advice=1e9 * trial.advice, label="values near 1e9")
 
 
 def long_run(trials: list[Trial]) -> list[Trial]:
@@ -132,7 +132,7 @@ def long_run(trials: list[Trial]) -> list[Trial]:
     advice, turn = trial.advice.copy(), LONG_RUN * 3 // 4
     advice[:turn] = worst[:turn, None]
     advice[turn:, 0] = best[turn:]
-    return [replace(trial, advice=advice, form=f"{turn:,} rounds of the worst advice, and then a perfect expert")]
+    return [replace(trial, advice=advice, label=f"{turn:,} rounds of the worst advice, and then a perfect expert")]
 
 
 def with_guarantees(trials: list[Trial]) -> list[Trial]:
@@ -142,7 +142,7 @@ def with_guarantees(trials: list[Trial]) -> list[Trial]:
 def to_search(trials: list[Trial]) -> list[Trial]:
     """A search takes a while, so only in the first and the last game where there is something to break."""
     first, *others = _claiming(trials)
-    return [replace(trial, form="the moves of a search") for trial in (first, *others[-1:])]
+    return [replace(trial, label="the moves of a search") for trial in (first, *others[-1:])]
 
 
 def _claiming(trials: list[Trial]) -> list[Trial]:

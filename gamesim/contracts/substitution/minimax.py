@@ -55,8 +55,8 @@ def _balance(limits: LossLimits, point: Array, low: Array, high: Array) -> tuple
     rows, reach, rounding = np.arange(len(point)), (high - low) / 1024, limits.rounding()
     for step in range(200):
         spacing = np.spacing(np.abs(point))
-        trials = np.minimum(np.maximum(point + np.maximum(reach, spacing) * PROBES, low), high)
-        excess = limits.excess(trials)
+        probes = np.minimum(np.maximum(point + np.maximum(reach, spacing) * PROBES, low), high)
+        excess = limits.excess(probes)
         here, each = excess[0], np.arange(len(rows))
         worst, below, above = excess[:, each, here.argmax(axis=1)]
         better = worst < best_worst[rows]
@@ -66,11 +66,11 @@ def _balance(limits: LossLimits, point: Array, low: Array, high: Array) -> tuple
         chosen = pulls.argmax(axis=2)
         down, up = pulls[0, each, chosen[0]], pulls[1, each, chosen[1]]
         # If the worst outcome pulls neither way, the answer lies between the two probes.
-        low = np.where(up == worst, point, np.where(down == worst, low, trials[1]))
-        high = np.where(down == worst, point, np.where(up == worst, high, trials[2]))
+        low = np.where(up == worst, point, np.where(down == worst, low, probes[1]))
+        high = np.where(down == worst, point, np.where(up == worst, high, probes[2]))
         rise = excess[2, each, chosen] - excess[1, each, chosen]
         stuck = np.maximum(up, down) < worst
-        move = np.where(stuck, np.nan, (up - down) * (trials[2] - trials[1]) / (rise[0] - rise[1]))
+        move = np.where(stuck, np.nan, (up - down) * (probes[2] - probes[1]) / (rise[0] - rise[1]))
 
         tied = (np.abs(move) <= 2 * spacing) & (np.abs(up - down) <= rounding[rows])
         flat = (below == worst) & (above == worst)
@@ -115,9 +115,9 @@ def _equalise(limits: LossLimits, start: Array) -> tuple[Array, Array]:
     settled, rows, rounding = np.zeros(len(start), dtype=bool), np.arange(len(start)), limits.rounding()
     noise = 1e3 * rounding * (np.maximum(1, 1 / limits.allowed.min(axis=1)) if limits.relative else 1)
     for _ in range(30):
-        trials = point * (1 + offsets) if logarithmic else point + offsets
-        trials /= trials.sum(axis=2, keepdims=True)
-        point, excess = trials[0], limits.excess(trials)
+        probes = point * (1 + offsets) if logarithmic else point + offsets
+        probes /= probes.sum(axis=2, keepdims=True)
+        point, excess = probes[0], limits.excess(probes)
         here, worst = excess[0], excess[0].max(axis=1)
         better = worst < best_worst[rows]
         best[rows[better]], best_worst[rows[better]] = point[better], worst[better]

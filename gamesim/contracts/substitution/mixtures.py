@@ -101,7 +101,7 @@ class LossLimits:
         return LossLimits(self.game, self.outcomes[rows], self.allowed[rows], self.relative)
 
     def excess(self, predictions: Array) -> Array:
-        """How far each loss is above what is allowed: (trials, rounds, outcomes) for (trials, rounds) predictions."""
+        """How far each loss is above what is allowed: (tries, rounds, outcomes) for (tries, rounds) predictions."""
         losses = self.game.loss(predictions[:, :, None], self.outcomes[None])
         excess = losses / self.allowed - 1 if self.relative else losses - self.allowed
         # NaN comes from an infinite loss where an infinite loss is allowed.

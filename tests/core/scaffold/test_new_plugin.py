@@ -86,6 +86,15 @@ def test_nothing_is_overwritten():
     assert Path("mine/README.md").read_text() == "my notes"
 
 
+@pytest.mark.parametrize("make", [Path.touch, Path.mkdir, lambda path: path.symlink_to("nowhere")])
+def test_a_file_an_empty_folder_or_a_link_of_that_name_is_left_alone(make):
+    make(path := Path("mine"))
+    before = path.lstat().st_ino
+    ended = gamesim("new-plugin", "game", "mine")
+    assert (ended.status, "already exists" in ended.err) == (2, True)
+    assert (path.lstat().st_ino, list(Path().rglob("*"))) == (before, [path])
+
+
 def test_a_full_disk_leaves_nothing_behind():
     with mock.patch.object(Path, "write_text", side_effect=[1, OSError(28, "No space left on device")]):
         ended = gamesim("new-plugin", "game", "mine")
