@@ -69,7 +69,7 @@ class Random(Scheduler):
             yield rng.integers(self.min, self.max, size=BATCH, endpoint=True)
 
 
-class Run(Parameters):
+class EqualPacks(Parameters):
     """Several packs of one size."""
 
     size: Size
@@ -89,11 +89,11 @@ class Explicit(Scheduler):
     examples = ({"sizes": [{"size": 1, "times": 60}, 40]},)
     random = False
 
-    sizes_: tuple[Size | Run, ...] = Field(alias="sizes", min_length=1)
+    sizes_: tuple[Size | EqualPacks, ...] = Field(alias="sizes", min_length=1)
     """Each item is a size, or `{size: ..., times: ...}` for several packs of that size."""
 
     def sizes(self, reality: Reality, rng: np.random.Generator) -> Iterator[IntArray]:
-        runs = [(item.size, item.times) if isinstance(item, Run) else (item, 1) for item in self.sizes_]
+        runs = [(item.size, item.times) if isinstance(item, EqualPacks) else (item, 1) for item in self.sizes_]
         if (total := sum(size * times for size, times in runs)) != reality.rounds:
             raise InputError(
                 f"the packs hold {total:,} rounds, but there are {reality.rounds:,}. Make them agree.", ("sizes",)

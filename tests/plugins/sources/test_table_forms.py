@@ -86,6 +86,7 @@ FORMS = {
     "quotes": joined([[f'"{cell}"' for cell in row] for row in ROWS], ", "),
     "capitals": CLEAN.upper(),
     "one label in capitals": CLEAN.replace("Zürich", "ZÜRICH", 1),
+    "one label with a full stop": CLEAN.replace("Zürich", "Zürich.", 1),
     "names as words": CLEAN.replace("model_a", "Model A"),
     "columns reversed": joined([row[::-1] for row in ROWS]),
     "rows reversed": joined([ROWS[0], *ROWS[:0:-1]]),

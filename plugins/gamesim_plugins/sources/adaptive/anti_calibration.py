@@ -4,10 +4,10 @@ import numpy as np
 from pydantic import Field
 
 from gamesim import Adversary, Array, Game, Pack, Stream
-from gamesim_plugins.sources.adaptive.opponent import Opponent, TwoEnded
+from gamesim_plugins.sources.adaptive.base import Adaptive, TwoOutcomeAdversary
 
 
-class AntiCalibration(Opponent):
+class AntiCalibration(Adaptive):
     """Plays whichever of the lowest and the highest outcome makes the forecasts of the highest worse calibrated.
 
     Each residual y − p is shared between the two knots around p, and the outcome maximises the sum of the squares of
@@ -20,11 +20,11 @@ class AntiCalibration(Opponent):
     knots: int = Field(11, ge=2, le=100_000)
     """How many evenly spaced knots cover [0, 1]."""
 
-    def oppose(self, stream: Stream, game: Game) -> Adversary:
+    def adversary_on(self, stream: Stream, game: Game) -> Adversary:
         return Miscalibrator(stream, game, self.knots)
 
 
-class Miscalibrator(TwoEnded):
+class Miscalibrator(TwoOutcomeAdversary):
     def __init__(self, stream: Stream, game: Game, knots: int) -> None:
         super().__init__(stream, game)
         self.gaps = knots - 1

@@ -3,10 +3,10 @@
 import numpy as np
 
 from gamesim import Adversary, Array, Game, Pack, Stream
-from gamesim_plugins.sources.adaptive.opponent import Dealer, Opponent, TwoEnded
+from gamesim_plugins.sources.adaptive.base import Adaptive, StreamAdversary, TwoOutcomeAdversary
 
 
-class Contrarian(Opponent):
+class Contrarian(Adaptive):
     """The outcome is 1 exactly when the forecast is below ½.
 
     On another interval it is the far end from the prediction. Among classes it is the first of the least likely.
@@ -15,11 +15,11 @@ class Contrarian(Opponent):
     type = "contrarian"
     attacks = ({},)
 
-    def oppose(self, stream: Stream, game: Game) -> Adversary:
+    def adversary_on(self, stream: Stream, game: Game) -> Adversary:
         return LeastLikely(stream) if game.prediction_space.shape else FarEnd(stream, game)
 
 
-class FarEnd(TwoEnded):
+class FarEnd(TwoOutcomeAdversary):
     """Plays the highest outcome when the prediction is below a turning point, and otherwise the lowest."""
 
     def __init__(self, stream: Stream, game: Game, turning_point: float | None = None) -> None:
@@ -32,7 +32,7 @@ class FarEnd(TwoEnded):
         return np.where(predictions < self.turning_point, self.highest, self.lowest)
 
 
-class LeastLikely(Dealer):
+class LeastLikely(StreamAdversary):
     def __init__(self, stream: Stream) -> None:
         super().__init__(stream)
         self.labels = np.arange(float(len(self.classes)))

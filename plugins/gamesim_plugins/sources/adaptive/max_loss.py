@@ -4,11 +4,11 @@ import numpy as np
 from pydantic import Field
 
 from gamesim import Adversary, Array, Classes, Game, Interval, Pack, Stream, finite_part
+from gamesim_plugins.sources.adaptive.base import Adaptive, StreamAdversary
 from gamesim_plugins.sources.adaptive.contrarian import FarEnd, LeastLikely
-from gamesim_plugins.sources.adaptive.opponent import Dealer, Opponent
 
 
-class MaxLoss(Opponent):
+class MaxLoss(Adaptive):
     """Plays the outcome at which the forecaster's prediction loses most, and the lowest such outcome in a tie."""
 
     type = "max-loss"
@@ -17,7 +17,7 @@ class MaxLoss(Opponent):
     points: int = Field(2, ge=2, le=10_000)
     """How many evenly spaced outcomes of an interval it compares. The ends do for a loss convex in the outcome."""
 
-    def oppose(self, stream: Stream, game: Game) -> Adversary:
+    def adversary_on(self, stream: Stream, game: Game) -> Adversary:
         space = game.outcome_space
         if isinstance(space, Classes):
             outcomes = np.arange(float(space.count))
@@ -29,7 +29,7 @@ class MaxLoss(Opponent):
         return Costliest(stream, game, outcomes) if turning_point is None else FarEnd(stream, game, turning_point)
 
 
-class Costliest(Dealer):
+class Costliest(StreamAdversary):
     def __init__(self, stream: Stream, game: Game, outcomes: Array) -> None:
         super().__init__(stream)
         self.game, self.outcomes = game, outcomes

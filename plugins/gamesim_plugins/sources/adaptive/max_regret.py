@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from gamesim import Adversary, Array, Game, Pack, Source, finite_part, numbered
-from gamesim_plugins.sources.adaptive.opponent import Attributes
+from gamesim_plugins.sources.adaptive.base import Attributes
 from gamesim_plugins.sources.oblivious.synthetic import RoundCount
 from gamesim_plugins.sources.oblivious.truth import class_names, predictions_at
 

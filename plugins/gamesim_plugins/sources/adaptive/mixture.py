@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gamesim import Adversary, Array, Game, InputError, Pack, Source, Stream, under
-from gamesim_plugins.sources.adaptive.opponent import Dealer
+from gamesim_plugins.sources.adaptive.base import StreamAdversary
 from gamesim_plugins.sources.oblivious.experts import Probability
 
 
@@ -53,7 +53,7 @@ class Mixture(Source):
         return TakingTurns(stream, adversary, self.share, for_coins)
 
 
-class TakingTurns(Dealer):
+class TakingTurns(StreamAdversary):
     def __init__(self, stream: Stream, adversary: Adversary, share: float, rng: np.random.Generator) -> None:
         super().__init__(stream)
         self.stream, self.remarks, self.hashes = stream, stream.remarks, stream.hashes
@@ -70,13 +70,13 @@ class TakingTurns(Dealer):
             return super().announce(size)
         own = self.adversary.announce(min(size, self.rounds_left))
         self.rounds_left -= len(own)
-        dealt = super().announce(len(own))
-        return Pack(own.advice if own.advice.size else dealt.advice, own.objects if own.objects.size else dealt.objects)
+        other = super().announce(len(own))
+        return Pack(own.advice if own.advice.size else other.advice, own.objects if own.objects.size else other.objects)
 
     def respond(self, pack: Pack, predictions: Array) -> Array:
         if self.attacking:
             return self.adversary.respond(pack, predictions)
-        return self.block.outcomes[self.dealt - len(predictions) : self.dealt]
+        return self.block.outcomes[self.announced - len(predictions) : self.announced]
 
     def column(self, name: str) -> NDArray[Any]:
         return self.stream.column(name)

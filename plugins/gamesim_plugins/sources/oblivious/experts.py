@@ -32,7 +32,7 @@ class SyntheticExperts(Parameters):
         return {"count": spec} if isinstance(spec, int | np.integer) else spec
 
 
-class Panel:
+class AdviceGenerator:
     """The synthetic experts of one game."""
 
     def __init__(self, experts: SyntheticExperts, game: Game, rng: np.random.Generator) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from gamesim import Array, Classes, Game, InputError, Rounds, Source, Stream, numbered
-from gamesim_plugins.sources.oblivious.experts import Panel, SyntheticExperts
+from gamesim_plugins.sources.oblivious.experts import AdviceGenerator, SyntheticExperts
 from gamesim_plugins.sources.oblivious.truth import class_count, class_names
 
 BLOCK_VALUES = 1 << 17
@@ -79,9 +79,9 @@ class Generated(Stream):
     def blocks(self) -> Iterator[Rounds]:
         for_process, for_experts = np.random.default_rng(self.seed).spawn(2)
         draw = self.source.process(self.game, for_process)
-        panel = Panel(self.source.experts, self.game, for_experts)
+        experts = AdviceGenerator(self.source.experts, self.game, for_experts)
         width = (len(self.experts) + 1) * (class_count(self.game) - 1) + len(self.attributes)
         size = max(1, BLOCK_VALUES // width)
         for start in range(0, self.rounds, size):
             truths, outcomes, objects = draw(min(size, self.rounds - start))
-            yield Rounds.of(outcomes, panel.advise(truths), objects)
+            yield Rounds.of(outcomes, experts.advise(truths), objects)

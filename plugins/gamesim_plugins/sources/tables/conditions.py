@@ -9,15 +9,15 @@ from numpy.typing import NDArray
 from gamesim import InputError
 from gamesim_plugins.sources.tables.cells import TRUTH, Notation, spellings
 from gamesim_plugins.sources.tables.frame import Frame
-from gamesim_plugins.sources.tables.keys import Range
+from gamesim_plugins.sources.tables.keys import Limits
 from gamesim_plugins.sources.tables.names import fold
 
 COMPARISONS = {"min": operator.ge, "max": operator.le, "above": operator.gt, "below": operator.lt}
 
 
-def meeting(frame: Frame, name: str, condition: Range | Sequence[str], gaps_pass: bool) -> NDArray[np.bool_]:
+def meeting(frame: Frame, name: str, condition: Limits | Sequence[str], gaps_pass: bool) -> NDArray[np.bool_]:
     """Whether each row's value in a column meets the condition. A missing value does only with `gaps_pass`."""
-    if not isinstance(condition, Range):
+    if not isinstance(condition, Limits):
         frame.not_missing(name, filter(None, condition))
         codes, texts = frame.labels(name)
         # YAML turns yes into true, which must still find yes.
@@ -37,5 +37,5 @@ def meeting(frame: Frame, name: str, condition: Range | Sequence[str], gaps_pass
         except ValueError:
             raise InputError(f"{limit!r} is neither a number nor a date such as 2024-01-31.", (key,)) from None
         # A limit that is a day or a month covers the whole of it.
-        met &= COMPARISONS[key](frame.dates(name).astype(date.dtype), date)
+        met &= COMPARISONS[key](frame.dates(name).local.astype(date.dtype), date)
     return met

@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Callable
 from datetime import datetime
-from typing import NoReturn, TypeAlias
+from typing import NamedTuple, NoReturn, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -35,16 +35,24 @@ class TypedDate(str):
     """The ISO spelling of a cell that its file holds as a date. No `date_format` applies to it."""
 
 
+class Reading(NamedTuple):
+    """One way to read some texts as dates, with NaT where it does not fit."""
+
+    local: Dates
+    """The day and the clock as they are written."""
+    utc: Dates
+
+
 def looks_like_a_date(text: str, date_format: str | None) -> bool:
     if possible_marks(text):
         return re.fullmatch(AS_NUMBERS.get(date_format, r"[\d.]{5,}"), text) is not None
     return re.search(r"\d\W+\w+\W+\d|\d{4}" if date_format is None else r"\d", text) is not None
 
 
-def read_dates(texts: list[str], date_format: str | None, utc: bool, refuse: Callable[[int, str], NoReturn]) -> Dates:
+def read_dates(texts: list[str], date_format: str | None, refuse: Callable[[int, str], NoReturn]) -> Reading:
     """A date for each text, NaT for an empty one. `refuse` takes the position of a text and what is wrong with it."""
-    rivals = readings(texts, date_format, utc)
-    dates = rivals.pop("")
+    rivals = readings(texts, date_format)
+    dates, utc = rivals.pop("")
     for index in np.flatnonzero(np.isnat(dates)).tolist():
         if texts[index] and date_format:
             refuse(index, f"does not fit `date_format: {date_format}`. Correct one of them.")
@@ -52,7 +60,7 @@ def read_dates(texts: list[str], date_format: str | None, utc: bool, refuse: Cal
             fix = 'a format such as "%d/%m/%Y", `excel` for day numbers or `unix` for seconds.'
             refuse(index, f"is not a date in a usual spelling. Correct it, or give `date_format`: {fix}")
     for kinds, rival in rivals.items():
-        index = int(((rival != dates) & ~np.isnat(dates)).argmax())
+        index = int(((rival.local != dates) & ~np.isnat(dates)).argmax())
         refuse(index, f"reads both {kinds}, as does the whole column. {_formats_for(texts[index], 'year' in kinds)}")
     # Two digits are read as 1969 to 2068. That is in doubt if another century for some would bring the years closer.
     years = np.unique(dates[~np.isnat(dates)].astype("datetime64[Y]")).astype(np.int64)
@@ -61,14 +69,11 @@ def read_dates(texts: list[str], date_format: str | None, utc: bool, refuse: Cal
             short = "%y" in date_format if date_format else not re.search(r"\d{4}", text)
             if text and short and not isinstance(text, TypedDate):
                 refuse(index, "has a two-digit year, and the column leaves its century in doubt. Write four digits.")
-    return dates
+    return Reading(dates, utc)
 
 
-def readings(texts: list[str], date_format: str | None, utc: bool) -> dict[str, Dates]:
-    """The reading that fits most of the texts, under "", and any that fits as well. NaT is where they do not fit.
-
-    Time zones are honoured with `utc`, which is for ordering. Otherwise the clock and the day are as written.
-    """
+def readings(texts: list[str], date_format: str | None) -> dict[str, Reading]:
+    """The reading that fits most of the texts, under "", and any that fits as well, under the two that it confuses."""
     given = pd.Series(texts, dtype="str").str.upper()
     local = given.str.replace(ZONE, r"\1", regex=True)
     if date_format:
@@ -81,11 +86,11 @@ def readings(texts: list[str], date_format: str | None, utc: bool) -> dict[str, 
             for kinds, dates in _spelled(local[rest]).items():
                 found[kinds] = iso.copy()
                 found[kinds][rest] = dates
-    if not utc or given.equals(local):
-        return found
-    zones = [text[len(clock) :] for text, clock in zip(given.tolist(), local.tolist(), strict=True)]
-    offsets = np.array(list(map(_minutes_east, zones)), "timedelta64[m]")
-    return {kinds: dates - offsets for kinds, dates in found.items()}
+    offsets = np.zeros(len(texts), "timedelta64[m]")
+    if not given.equals(local):
+        zones = (text[len(clock) :] for text, clock in zip(given.tolist(), local.tolist(), strict=True))
+        offsets += np.fromiter(map(_minutes_east, zones), np.int64)
+    return {kinds: Reading(dates, dates - offsets) for kinds, dates in found.items()}
 
 
 @functools.cache
@@ -106,7 +111,7 @@ def _with_format(texts: Texts, date_format: str) -> Dates:
             # A spreadsheet saves 01122005 as 1122005, which would then read as the 11th of February.
             width = len(datetime(2000, 10, 10).strftime(date_format))
             padded = texts.mask(texts.str.isdigit(), texts.str.zfill(width))
-            return _first_fit(padded, [re.sub(ZONE_IN_FORMAT, "", date_format), date_format])
+            return _first_fit(padded, [re.sub(ZONE_IN_FORMAT, "", date_format).removesuffix("."), date_format])
         except (ValueError, re.error):  # not a format at all, so it fits no date
             return np.full(len(texts), "NaT", "datetime64[us]")
     origin, seconds_each = ("1899-12-30", 86400) if date_format == "excel" else ("1970-01-01", 1)

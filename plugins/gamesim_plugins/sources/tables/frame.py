@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gamesim import Array, InputError, IntArray, did_you_mean
 from gamesim_plugins.sources.tables.cells import MISSING, possible_marks, spellings
-from gamesim_plugins.sources.tables.dates import Dates, read_dates
+from gamesim_plugins.sources.tables.dates import Reading, read_dates
 from gamesim_plugins.sources.tables.keys import TableKeys
 from gamesim_plugins.sources.tables.names import fold, fold_name, matching
 from gamesim_plugins.sources.tables.sheet import Column, Sheet
@@ -30,7 +30,7 @@ class Frame:
         self._order: IntArray | None = None
         self._missing = spellings([*MISSING, *keys.missing])
         self._missing_in: dict[str, set[str | float]] = {}
-        self._dates: dict[tuple[str, bool], Dates] = {}
+        self._dates: dict[str, Reading] = {}
 
     def __len__(self) -> int:
         return len(self._kept)
@@ -42,7 +42,7 @@ class Frame:
         kept[chosen] = True
         self._kept = np.flatnonzero(kept)
         self._order = None if np.array_equal(chosen, self._kept) else (np.cumsum(kept) - 1)[chosen]
-        self._dates = {key: dates[rows] for key, dates in self._dates.items()}
+        self._dates = {name: Reading(local[rows], utc[rows]) for name, (local, utc) in self._dates.items()}
 
     def spans(self) -> list[tuple[int, int]]:
         """Where each sheet's rows start and end, before any sorting."""
@@ -128,19 +128,18 @@ class Frame:
         """Whether all the values that are there are numbers."""
         return all(column.is_numeric or all(map(possible_marks, column.present())) for column in self._columns(name))
 
-    def dates(self, name: str, utc: bool = False) -> Dates:
-        if (name, utc) not in self._dates:
-            dates = self._joined([column.plain_dates(not self.date_format) for column in self._columns(name)])
-            if np.isnat(dates).any():
+    def dates(self, name: str) -> Reading:
+        if name not in self._dates:
+            local = utc = self._joined([column.plain_dates(not self.date_format) for column in self._columns(name)])
+            if np.isnat(local).any():
                 codes, texts = self.labels(name, verbatim=True)
 
                 def refuse(code: int, reason: str) -> NoReturn:
                     self.refuse(int((codes == code).argmax()), name, reason)
 
-                self._dates[name, utc] = read_dates(texts, self.date_format, utc, refuse)[codes]
-            else:
-                self._dates[name, True] = self._dates[name, False] = dates
-        return self._dates[name, utc]
+                local, utc = (dates[codes] for dates in read_dates(texts, self.date_format, refuse))
+            self._dates[name] = Reading(local, utc)
+        return self._dates[name]
 
     def matrix(self, columns: Sequence[Array]) -> Array:
         """`np.column_stack`, in blocks that stay in the processor's cache."""

@@ -42,7 +42,7 @@ Texts = Annotated[tuple[Text, ...], BeforeValidator(_as_list)]
 Paths = Annotated[tuple[Annotated[DataPath, WrapValidator(_keep_data_folder)], ...], BeforeValidator(_as_list)]
 
 
-class Range(Parameters):
+class Limits(Parameters):
     """Limits on a column of numbers, or of dates if the limits are written like 2024-01-31."""
 
     min: Text | None = None
@@ -55,7 +55,7 @@ class Range(Parameters):
     """Keep values below this."""
 
 
-Condition = Annotated[Annotated[Texts, Tag("[list]")] | Annotated[Range, Tag("[mapping]")], Discriminator(_shape)]
+Condition = Annotated[Annotated[Texts, Tag("[list]")] | Annotated[Limits, Tag("[mapping]")], Discriminator(_shape)]
 Experts = Annotated[
     Annotated[Texts, Tag("[list]")] | Annotated[dict[Text, Texts], Tag("[mapping]")], Discriminator(_shape)
 ]

@@ -8,8 +8,9 @@ from fnmatch import fnmatchcase
 
 
 def fold(text: str) -> str:
-    """Without the differences that people do not mean: letter case, spacing, and how an accent is stored."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    """Without the differences that people do not mean: case, spacing, a full stop after a word, an accent's form."""
+    text = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
 
 
 @functools.lru_cache(maxsize=1 << 14)

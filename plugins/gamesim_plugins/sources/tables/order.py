@@ -65,9 +65,9 @@ def _possible_dates(frame: Frame, name: str) -> list[Dates]:
     with contextlib.suppress(InputError):  # a column that cannot be used at all
         if any(looks_like_a_date(text, frame.date_format) for text in islice(frame.present(name), 3)):
             with contextlib.suppress(InputError):
-                return [frame.dates(name, utc=True)]
+                return [frame.dates(name).utc]
             codes, texts = frame.labels(name, verbatim=True)
-            found = [dates for form in {frame.date_format, None} for dates in readings(texts, form, True).values()]
+            found = [one.utc for form in (frame.date_format, None) for one in readings(texts, form).values()]
             return [dates[codes] for dates in found if np.isnat(dates).mean() < 0.5]
     return []
 
@@ -77,7 +77,7 @@ def _sort_key(frame: Frame, name: str) -> NDArray[Any]:
     frame.not_missing(name, ["0"])
     # A `date_format` may describe what looks like a number, such as 31012024.
     if not frame.is_numeric(name) or ("%" in (frame.date_format or "") and _fits_date_format(frame, name)):
-        key = frame.dates(name, utc=True)
+        key = frame.dates(name).utc
     elif _reads_as_months(key := frame.numbers(name)):
         frame.refuse(0, name, 'reads both as a number and as a month. If it is a month, set `date_format: "%m.%Y"`.')
     if (missing := key != key).any():
@@ -99,4 +99,4 @@ def _reads_as_months(numbers: NDArray[Any]) -> bool:
 def _fits_date_format(frame: Frame, name: str) -> bool:
     """Whether most of it does. One wrong date must be refused, and not turn the others into numbers."""
     _, texts = frame.labels(name, verbatim=True)
-    return bool(np.isnat(readings(texts, frame.date_format, True)[""]).mean() < 0.5)
+    return bool(np.isnat(readings(texts, frame.date_format)[""].utc).mean() < 0.5)

@@ -14,7 +14,7 @@ from gamesim_plugins.sources.tables.conditions import meeting
 from gamesim_plugins.sources.tables.dates import Dates
 from gamesim_plugins.sources.tables.files import read_files
 from gamesim_plugins.sources.tables.frame import Frame
-from gamesim_plugins.sources.tables.keys import Range, TableKeys
+from gamesim_plugins.sources.tables.keys import Limits, TableKeys
 from gamesim_plugins.sources.tables.names import is_pattern, matching
 from gamesim_plugins.sources.tables.objects import nominal_among, read_objects
 from gamesim_plugins.sources.tables.order import ordering, refuse_going_back, refuse_newest_first
@@ -57,7 +57,7 @@ class TableData(Data):
             outcomes, advice, objects = outcomes[:end], advice[:end], objects[:end]
         if not keys.order_by:
             others = [name for name in frame.names if name and name not in {self._outcome, *advising, *keys.sums}]
-            limited = [frame.find(name) for name, condition in keys.where.items() if isinstance(condition, Range)]
+            limited = [frame.find(name) for name, condition in keys.where.items() if isinstance(condition, Limits)]
             with under("path"):
                 refuse_newest_first(frame, others, limited)
         super().__init__(outcomes, advice, objects, experts=list(experts), attributes=attributes)
@@ -76,7 +76,8 @@ class TableData(Data):
         return np.array(texts, dtype=object)[codes]
 
     def dates(self, name: str, *, local: bool = False) -> Dates:
-        return self._frame.dates(self._known_beforehand(name), utc=not local)
+        reading = self._frame.dates(self._known_beforehand(name))
+        return (reading.local if local else reading.utc).copy()
 
     def place(self, row: int) -> str:
         return self._frame.place(row)

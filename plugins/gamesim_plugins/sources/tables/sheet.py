@@ -1,6 +1,7 @@
 """The table in one file, and its columns as numbers or labels."""
 
 import contextlib
+import re
 import warnings
 from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass, field
@@ -13,7 +14,7 @@ import pandas as pd
 
 from gamesim import Array, InputError, IntArray
 from gamesim_plugins.sources.tables.cells import TRUTH, Notation
-from gamesim_plugins.sources.tables.dates import Dates, TypedDate
+from gamesim_plugins.sources.tables.dates import ZONE, Dates, TypedDate
 from gamesim_plugins.sources.tables.names import fold, matching
 
 TOTALS = {"total", "totals", "total:", "grand total", "sum", "average", "mean"}
@@ -92,7 +93,10 @@ class Column:
     def plain_dates(self, from_text: bool) -> Dates:
         """The quick way for typed or ISO dates without a time zone. Any other column is NaT."""
         dates = self.cells
-        if from_text and dates.dtype.kind == "O" and not dates.isin(["now", "today"]).any():  # dates, to pandas
+        from_text = (
+            from_text and dates.dtype.kind == "O" and not any(re.search(ZONE, str(one)) for one in dates.head(1))
+        )
+        if from_text and not dates.isin(["now", "today"]).any():  # pandas takes those for dates
             with contextlib.suppress(ValueError, TypeError), warnings.catch_warnings(action="ignore"):  # mixed zones
                 dates = pd.to_datetime(dates, format="ISO8601", cache=False)
         plain = isinstance(dates.dtype, np.dtypes.DateTime64DType)
@@ -106,7 +110,7 @@ class Column:
                 numbers = np.where(np.isin(numbers, gaps), np.nan, numbers)
             return numbers if unit == 1 else numbers / unit
         codes, values = pd.factorize(self.cells, use_na_sentinel=False)
-        texts = [self._text(value) for value in values.tolist()]
+        texts = list(map(self._text, values.tolist()))
         labels = TRUTH | {"1": 1.0, "0": 0.0, "": np.nan}
         if labels.keys() >= set(texts) and TRUTH.keys() & set(texts):
             return np.array([labels[text] for text in texts])[codes]

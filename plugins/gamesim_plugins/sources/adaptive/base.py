@@ -14,7 +14,7 @@ from gamesim_plugins.sources.oblivious.truth import prediction_scale
 Attributes = Annotated[int, Field(ge=0, le=100_000)]
 
 
-class Dealer(Adversary):
+class StreamAdversary(Adversary):
     """Announces the advice and objects of a stream."""
 
     def __init__(self, stream: Stream) -> None:
@@ -22,27 +22,27 @@ class Dealer(Adversary):
         self.nominal, self.classes = stream.nominal, stream.classes
         self.blocks = stream.blocks()
         self.block = next(self.blocks)
-        self.dealt, self.held = 0, len(self.block)
+        self.announced, self.in_block = 0, len(self.block)
 
     def announce(self, size: int) -> Pack:
-        start = self.dealt
-        if start + size > self.held:
+        start = self.announced
+        if start + size > self.in_block:
             self._refill(size)
             start = 0
-        self.dealt = end = start + size
+        self.announced = end = start + size
         return Pack(self.block.advice[start:end], self.block.objects[start:end])
 
     def _refill(self, size: int) -> None:
-        parts = [self.block[self.dealt :]]
-        self.held = len(parts[0])
-        while self.held < size:
+        parts = [self.block[self.announced :]]
+        self.in_block = len(parts[0])
+        while self.in_block < size:
             parts.append(next(self.blocks))
-            self.held += len(parts[-1])
+            self.in_block += len(parts[-1])
         self.block = Rounds.join(parts)
 
 
-class TwoEnded(Dealer):
-    """A dealer whose outcomes are the game's lowest and highest."""
+class TwoOutcomeAdversary(StreamAdversary):
+    """An adversary whose outcomes are the game's lowest and highest."""
 
     def __init__(self, stream: Stream, game: Game) -> None:
         super().__init__(stream)
@@ -54,16 +54,16 @@ class TwoEnded(Dealer):
         self.floor, self.width = scale.low, scale.high - scale.low
 
 
-class Opponent(Synthetic):
+class Adaptive(Synthetic):
     """An adversary that leaves the advice and the objects to chance."""
 
     attributes: Attributes = 0
     """How many attributes each object has. They are −1, 0 or 1 at random, and say nothing of the outcome."""
 
     @abstractmethod
-    def oppose(self, stream: Stream, game: Game) -> Adversary:
-        """A fresh adversary that deals from this stream."""
+    def adversary_on(self, stream: Stream, game: Game) -> Adversary:
+        """A fresh adversary that announces this stream's advice and objects."""
 
     def open(self, game: Game, rng: np.random.Generator) -> Adversary:
         noise = Logistic(rounds=self.rounds, experts=self.experts, attributes=self.attributes, strength=0, values=3)
-        return self.oppose(noise.open(game, rng), game)
+        return self.adversary_on(noise.open(game, rng), game)
