@@ -168,14 +168,15 @@ def _doubles(values: Any, what: str, subject: str = "it") -> Array:
 
 def _hides_masks_or_labels(items: Collection[Any]) -> bool:
     """Whether nested lists hold something that NumPy would strip. For speed, the innermost are passed over."""
-    kinds = set(map(type, items))
-    if any(issubclass(kind, np.ma.MaskedArray) or hasattr(kind, "index") for kind in kinds - {list, tuple, str}):
+    others = set(map(type, items)) - {list, tuple, str}
+    if any(
+        issubclass(kind, np.ma.MaskedArray) or hasattr(kind, "index") or hasattr(kind, "columns") for kind in others
+    ):
         return True
-    if any(hasattr(kind, "columns") for kind in kinds):
-        return True
-    rows = [item for item in items if isinstance(item, list | tuple)] if kinds & {list, tuple} else []
-    nested = rows and rows[0] and np.iterable(rows[0][0])
-    return bool(nested) and _hides_masks_or_labels(list(itertools.chain.from_iterable(rows)))
+    first = next(iter(items), None)
+    nested = np.iterable(first) and not isinstance(first, str) and np.iterable(next(iter(first), None))
+    rows = (item for item in items if isinstance(item, list | tuple))
+    return nested and _hides_masks_or_labels(list(itertools.chain.from_iterable(rows)))
 
 
 def _distinct(labelled: Any, what: str) -> tuple[str, ...]:
@@ -210,10 +211,17 @@ def _by_column(rows: Iterable[Any], what: str, classes: list[str]) -> dict[str, 
     names = dict.fromkeys(name for row in named for name in row)
 
     def cell(value: Any) -> Array:
-        plain = isinstance(value, float) or (record(value) is None and not is_frame(value := converted(value, what)))
-        return _doubles(value, what)[None] if plain else _by_class(value if is_frame(value) else [value], what, classes)
+        value = converted(value, what)
+        if is_frame(value):
+            return _by_class(value, what, classes)
+        return _doubles(value, what)[None] if record(value) is None else _by_class([value], what, classes)
 
-    return {name: _side_by_side([cell(row.get(name)) for row in named], what)[0] for name in names}
+    def stacked(values: list[Any]) -> Array:
+        if set(map(type, values)) <= {float, int, type(None)}:
+            return _doubles(values, what)
+        return _side_by_side(list(map(cell, values)), what)[0]  # type: ignore[no-any-return]
+
+    return {name: stacked([row.get(name) for row in named]) for name in names}
 
 
 def _side_by_side(columns: list[Array], what: str) -> Array:

@@ -26,8 +26,8 @@ _OTHER_DATE = re.compile(r"(19|20)\d\d([01]\d[0-3]\d|-[01]\d|-?[QW]\d\d?|([/.]\d
 class KeyHistory:
     """What has to be known about earlier keys, besides which rounds wait."""
 
-    dates: dict[Key, None] = field(default_factory=dict)
-    """The keys that are or hold a date, of rounds that wait or have been settled."""
+    dates: dict[Key, str] = field(default_factory=dict)
+    """The keys that are or hold a date, of rounds that wait or have been settled, each with its time if any."""
     earliest: str = ""
     """Keys with a time before this have been dropped from `dates`."""
     numbered_from: int = 1
@@ -44,24 +44,26 @@ class KeyHistory:
         for name in keys:
             if name in self.dates and name not in pending:
                 raise InputError(f"the round {name!r} is settled. Predicting it again would learn it twice.", ("key",))
-            if self.earliest and "" < _time_in(name) < self.earliest:
+            # Most keys begin with a later day, and need no search.
+            if self.earliest and not self.earliest < str(name)[:10] < "3" and "" < _time_in(name) < self.earliest:
                 raise InputError(f"the round {name!r} is before {self.earliest}, so it may be settled.", ("key",))
         return keys
 
     def add(self, keys: Iterable[Key], played: int) -> None:
         """Note the keys that a caller gave, after `played` rounds in all."""
-        self.numbered_from = max(self.numbered_from, played + 1)
+        if played >= self.numbered_from:
+            self.numbered_from = played + 1
         for key in keys:
+            if isinstance(key, str) and (time := _TIME.search(key)):
+                self.dates[key] = time[0]
+                continue
             if isinstance(key, int) and key >= self.numbered_from:
                 self.numbered_from = key + 1
             if is_date(key):
-                self.dates[key] = None
+                self.dates[key] = ""
         if len(self.dates) > self._most_dates:
-            times = list(map(_time_in, self.dates))
-            self.earliest = max(self.earliest, sorted(times)[-TIMES_KEPT])
-            self.dates = {
-                key: None for key, time in zip(self.dates, times, strict=True) if not "" < time < self.earliest
-            }
+            self.earliest = max(self.earliest, sorted(self.dates.values())[-TIMES_KEPT])
+            self.dates = {key: time for key, time in self.dates.items() if not "" < time < self.earliest}
             self._most_dates = len(self.dates) + TIMES_KEPT
 
     def add_unkept(self, row_numbers: int) -> None:
@@ -96,7 +98,8 @@ class KeyHistory:
 
     @classmethod
     def loaded(cls, saved: Mapping[str, Any]) -> "KeyHistory":
-        return cls(dict.fromkeys(saved["dates"]), saved["earliest"], saved["numbered_from"], saved["unkept_below"])
+        dates = {key: _time_in(key) for key in saved["dates"]}
+        return cls(dates, saved["earliest"], saved["numbered_from"], saved["unkept_below"])
 
     def _is_number(self, key: Key, below: float = float("inf")) -> bool:
         return isinstance(key, int) and self.numbered_from <= key < below

@@ -40,8 +40,9 @@ class Intake:
         self.outcomes(table.outcomes, 0)
         self.objects(table.objects, 0)
         # Numbers on the wrong scale show at once, so a second pass over all of them would cost more than it finds.
-        for start in range(0, 1 if isinstance(self.space, Interval) else len(table), chunk):
-            self.advice(table.advice[start : start + chunk], start)
+        numbers = isinstance(self.space, Interval)
+        for start in range(0, 1 if numbers else len(table), chunk):
+            self.advice(table.advice[start : start + (256 if numbers else chunk)], start)
 
     def outcomes(self, outcomes: Array, start: int) -> Array:
         game = self.setup.game
