@@ -1,6 +1,7 @@
 """`gamesim.play`: one game, from arrays."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from gamesim.contracts.forecaster import Forecaster
 from gamesim.contracts.game import Game
 from gamesim.contracts.plugin import Plugin
+from gamesim.contracts.rounds import Rounds
 from gamesim.contracts.scheduler import Scheduler
 from gamesim.contracts.source import Data, Source, Stream
 from gamesim.contracts.spaces import Simplex
@@ -21,6 +23,7 @@ from gamesim.results import Result
 
 Spec: TypeAlias = str | Mapping[str, Any] | Plugin | type[Plugin]
 """A plugin as a scenario writes it, or the plugin itself."""
+WATCHED_NUMBERS = 1 << 15
 
 
 def play(
@@ -92,6 +95,23 @@ def play(
     return arena.play(learner, keep=keep, claims=parsed_claims)
 
 
+class _Borrowed(Data):
+    """The caller's own arrays, which a result reads again for its transcript. A copy would slow long games."""
+
+    def blocks(self) -> Iterator[Rounds]:
+        if self._first_sample != self._sample():
+            raise InputError("the arrays that were passed to `play` have been changed since. Pass it copies of them.")
+        yield self.table
+
+    @cached_property
+    def _first_sample(self) -> list[bytes]:
+        return self._sample()
+
+    def _sample(self) -> list[bytes]:
+        arrays = self.table.outcomes, self.table.advice, self.table.objects
+        return [array[:: -(1 + array.size // WATCHED_NUMBERS)].tobytes() for array in arrays]
+
+
 def _is_spec(value: object) -> bool:
     return isinstance(value, str | Plugin | type) or (isinstance(value, Mapping) and "type" in value)
 
@@ -101,7 +121,7 @@ def _data(outcomes: Any, experts: Any, objects: Any, game: Game) -> Data:
     advice, names = (None, None) if experts is None else named_columns(experts, "experts", [])
     table, attributes = (None, None) if objects is None else named_columns(objects, "objects", [])
     results = column(outcomes, "outcomes")
-    data = Data(results, advice, table, experts=names, attributes=attributes)
+    data = _Borrowed(results, advice, table, experts=names, attributes=attributes)
     data.nominal = nominal
     if isinstance(game.prediction_space, Simplex) and advice is None:
         highest = np.max(results, where=np.isfinite(results), initial=1)

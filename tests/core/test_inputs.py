@@ -182,3 +182,13 @@ def test_masks_count_at_any_depth():
     deep = [[np.ma.array([0.25, 0.75]), np.ma.array([1.0, 0.0], mask=True)]]
     assert gamesim.play("mean", [1], deep, game="brier").predictions.tolist() == [[0.25, 0.75]]
     assert gamesim.play("mean", reality=gamesim.Data([1], row[None])).predictions.tolist() == [8]
+
+
+@pytest.mark.parametrize("rounds", [4, 100_000])
+@pytest.mark.parametrize("later", ["transcript", "trace"])
+def test_a_result_never_describes_arrays_that_were_changed_after_the_game(later, rounds):
+    advice = np.ones((rounds, 2))
+    result = gamesim.play("mean", np.zeros(rounds), advice)
+    advice[-1] = 5
+    with pytest.raises(InputError, match="have been changed since"):
+        getattr(result, later)
