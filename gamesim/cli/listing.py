@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from gamesim.cli.common import JsonOption, PluginOption, console, load_registry, print_json
+from gamesim.cli.common import JsonOption, PluginOption, console, load_registry, print_json, say
 from gamesim.errors import InputError, did_you_mean
 from gamesim.text import printable
 
@@ -38,10 +38,9 @@ def list_everything(
 
 
 def _descriptions() -> dict[str, str | None]:
-    from gamesim.scenario.bundled import bundled_scenarios
-    from gamesim.scenario.document import Document
+    from gamesim.scenario import bundled_scenarios, document
 
-    return {name: Document.read(path).root.value.get("description") for name, path in bundled_scenarios().items()}
+    return {name: document.Document(path).root.value.get("description") for name, path in bundled_scenarios().items()}
 
 
 def _first_sentence(text: str) -> str:
@@ -50,16 +49,13 @@ def _first_sentence(text: str) -> str:
 
 
 def _print(listed: Mapping[str, Mapping[str, str]]) -> None:
-    from rich.table import Table
-    from rich.text import Text
+    from rich.table import Column, Table
 
-    terminal = console()
     width = max((len(name) for summaries in listed.values() for name in summaries), default=0)
     for kind, summaries in listed.items():
-        grid = Table.grid(padding=(0, 2))
-        grid.add_column(style="cyan", min_width=width, no_wrap=True)
-        grid.add_column(overflow="fold")
+        grid = Table.grid(Column(style="cyan", min_width=width, no_wrap=True), Column(overflow="fold"), padding=(0, 2))
         for name, summary in summaries.items():
-            grid.add_row(Text(printable(name)), Text(printable(summary)))
-        terminal.print(Text(f"{kind.capitalize()}s", "bold"), grid, "", sep="\n")
-    terminal.print("`gamesim show NAME` says more about any of these.")
+            grid.add_row(printable(name), printable(summary))
+        say(f"{kind.capitalize()}s", "bold")
+        console().print(grid, "")
+    say("`gamesim show NAME` says more about any of these.")

@@ -33,12 +33,12 @@ def run(
 ) -> None:
     """Play a scenario and check every guarantee."""
     from gamesim.cli.display import print_study, progress_bar
-    from gamesim.study.coordinator import run_plan
+    from gamesim.study import coordinator
 
     plan = load_plan(scenario, settings, plugins)
     try:
         with progress_bar(plan.name) as progress, prints_aside():
-            study = run_plan(plan, out=out, overwrite=overwrite, jobs=jobs, cluster=cluster, progress=progress)
+            study = coordinator.run(plan, out=out, overwrite=overwrite, jobs=jobs, cluster=cluster, progress=progress)
     except KeyboardInterrupt:
         complain("the same command carries on from here." if out else "nothing was saved.", "Stopped", "bold")
         raise typer.Exit(130) from None

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gamesim.cli.common import PluginOption, console, load_registry, plugins_named
+from gamesim.cli.common import PluginOption, console, load_registry, plugins_named, say
 from gamesim.errors import InputError, did_you_mean
 from gamesim.text import printable
 
@@ -43,25 +43,21 @@ def _print_plugin(plugin: "type[Plugin]", origin: str) -> None:
 
     from gamesim.scenario.describe import guarantees_of, parameters_of
 
-    terminal = console()
-
     def section(title: str, entries: list[tuple[str, str, str]]) -> None:
         if entries:
-            terminal.print(Text(f"\n{title}", "bold"))
+            say(f"\n{title}", "bold")
         for name, detail, text in entries:
-            terminal.print(Padding.indent(Text.assemble((printable(name), "cyan"), " ", printable(detail)), 2))
+            console().print(Padding.indent(Text.assemble((printable(name), "cyan"), printable(detail)), 2))
             if text:
-                terminal.print(Padding.indent(Text(printable(_reflow(text))), 6))
+                console().print(Padding.indent(printable(_reflow(text)), 6))
 
-    terminal.print(Text.assemble((printable(plugin.type), "bold"), printable(f": a {plugin.kind} from {origin}\n")))
-    terminal.print(description := printable(_reflow(plugin.__doc__ or "")))
-    section("Parameters", [(one.name, f"({one.values}; {one.default})", one.help) for one in parameters_of(plugin)])
+    say(f"{plugin.type}: a {plugin.kind} from {origin}\n", "bold")
+    say(description := _reflow(plugin.__doc__ or ""))
+    section("Parameters", [(one.name, f" ({one.values}; {one.default})", one.help) for one in parameters_of(plugin)])
     unsaid = [one for one in guarantees_of(plugin) if not (one.statement and one.statement in description)]
-    section(
-        "Guarantees", [(f"{one.name}:", one.statement, one.reference.replace(plugin.reference, "")) for one in unsaid]
-    )
-    if plugin.reference:
-        terminal.print(Text("\nReference", "bold"), Padding.indent(Text(printable(plugin.reference)), 2), sep="\n")
+    cited = plugin.reference
+    section("Guarantees", [(f"{one.name}: ", one.statement, one.reference.replace(cited, "")) for one in unsaid])
+    section("Reference", [("", cited, "")] if cited else [])
 
 
 def _reflow(docstring: str) -> str:

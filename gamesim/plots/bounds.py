@@ -12,21 +12,12 @@ from matplotlib.lines import Line2D
 from gamesim.arrays import Array
 from gamesim.errors import InputError
 from gamesim.guarantees.base import Verdict
-from gamesim.plots.figure import (
-    ALARM,
-    FAINT,
-    GREY,
-    MOST_PANELS,
-    Plot,
-    colour,
-    coloured_lines,
-    finite,
-    own_style,
-)
+from gamesim.plots.figure import FAINT, GREY, MOST_PANELS, Plot, colour, coloured_lines, finite, own_style
 from gamesim.plots.labels import result_labels
 from gamesim.scored_game import ScoredGame
 
 _MOST_EXPERTS = 100
+_ALARM = "#cf222e"
 
 
 @own_style()
@@ -139,5 +130,5 @@ def _each_expert(axes: Axes, result: ScoredGame) -> Artist:
 
 def _mark_violation(plot: Plot, axes: Axes, verdict: Verdict) -> None:
     if verdict.round is not None:
-        axes.axvline(verdict.round, color=ALARM, linewidth=1, linestyle=":")
+        axes.axvline(verdict.round, color=_ALARM, linewidth=1, linestyle=":")
         plot.note("A red dotted line marks the round at which a bound broke.")

@@ -23,7 +23,7 @@ from gamesim.arrays import Array
 from gamesim.text import printable, without_folders
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6b4c9a", "#8c6d31")
-INK, GREY, FAINT, ALARM = "#24292f", "#6e7781", "#d0d7de", "#cf222e"
+INK, GREY, FAINT = "#24292f", "#6e7781", "#d0d7de"
 MOST_LINES = len(COLOURS)
 MOST_PANELS = 6
 

@@ -10,17 +10,7 @@ from matplotlib.axes import Axes
 
 from gamesim.contracts.game import Game
 from gamesim.errors import InputError, did_you_mean
-from gamesim.plots.figure import (
-    INK,
-    MOST_LINES,
-    MOST_PANELS,
-    Plot,
-    colour,
-    coloured_lines,
-    finite,
-    own_style,
-    plain,
-)
+from gamesim.plots.figure import INK, MOST_LINES, MOST_PANELS, Plot, colour, coloured_lines, finite, own_style, plain
 from gamesim.plots.labels import labels
 from gamesim.report.statistics import Repeats
 from gamesim.report.study_data import StudyData

@@ -38,9 +38,8 @@ def parameters_of(model: type[Parameters]) -> list[Parameter]:
     for name, field in sorted(model.model_fields.items(), key=lambda item: item[0] == "name"):
         key = field.alias or name
         value = None if field.is_required() else plain(field.get_default(call_default_factory=True, validated_data={}))
-        default = (
-            "required" if field.is_required() else "optional" if value in (None, [], {}) else f"default {brief(value)}"
-        )
+        default = "optional" if value in (None, [], {}) else f"default {brief(value)}"
+        default = "required" if field.is_required() else default
         parameters.append(Parameter(key, _values(properties[key], definitions), default, field.description or ""))
         for group in [] if get_origin(field.annotation) is dict else _groups(field.annotation):
             parameters += [replace(inner, name=f"{key}.{inner.name}") for inner in parameters_of(group)]
@@ -83,9 +82,6 @@ def _values(schema: dict[str, Any], definitions: dict[str, Any]) -> str:
     kind = "path" if schema.get("format") == "path" else kind[0] if isinstance(kind, list) else kind
     if kind == "array":
         return f"list of {_values(schema['items'], definitions)}" if schema.get("items") else "list"
-    bounds = " and ".join(
-        f"{sign} {brief(schema[key])}"
-        for key, sign in _BOUNDS.items()
-        if abs(schema.get(key, math.inf)) < _NO_REAL_LIMIT
-    )
+    limits = [key for key in _BOUNDS if abs(schema.get(key, math.inf)) < _NO_REAL_LIMIT]
+    bounds = " and ".join(f"{_BOUNDS[key]} {brief(schema[key])}" for key in limits)
     return f"{_TYPES.get(kind, kind)} {bounds}".strip()

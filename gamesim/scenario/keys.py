@@ -9,7 +9,7 @@ from gamesim.errors import InputError, Key, did_you_mean
 from gamesim.scenario import limits
 
 _TOLD_APART = re.compile(r" (#\d+|\S+=.*)$")
-"""The ending that `lineup` gives to entries that share a label."""
+"""The ending that `written_out` gives to entries that share a label."""
 
 
 def as_mapping(value: object) -> dict[str, Any]:

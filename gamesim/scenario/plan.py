@@ -1,19 +1,17 @@
 """Loading a scenario: its settings are applied, its sweep is written out, and every point is validated."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gamesim.errors import InputError, under
+from gamesim.errors import InputError, Key, under
 from gamesim.registry import Registry
 from gamesim.scenario import limits
 from gamesim.scenario.document import Document
 from gamesim.scenario.filled import shared_part, values_taken
+from gamesim.scenario.forecaster_lists import written_out
 from gamesim.scenario.keys import as_mapping, plain
-from gamesim.scenario.lineup import line_up
-from gamesim.scenario.locator import Locator
 from gamesim.scenario.model import Scenario
 from gamesim.scenario.settings import apply_settings
 from gamesim.scenario.sweep import Axis, count_points, read_axes, vary
@@ -39,33 +37,20 @@ class Plan:
     """A loaded scenario: every point of its sweep, and the seeds that each is played with."""
 
     def __init__(self, document: Document, settings: Mapping[str, Any], registry: Registry) -> None:
-        written, options = apply_settings(document.root.value, settings)
-        self.registry, self._document, self._locator = registry, document, Locator(document, options)
+        written, document.options = apply_settings(document.root.value, settings)
+        self.registry, self._document, self.located = registry, document, document.located
         with self.located():
-            written = self._line_up(written)
+            written = self._write_out_lists(written)
             self._axes = self._read_sweep(written)
             _, first = next(vary(written, self._axes))
             self.scenario = Scenario.parse(first, registry, document.folder)
             """The first point, with the keys that concern the whole study."""
             self.seeds = self._read_seeds()
             self.points = self._read_points(written)
+            self.swept = list(self.points[0].settings)
+            """The keys in which the points differ. Seeds are repeats of a point, so `seed` is never one of them."""
             self._check_published(lenient=bool(settings))
-
-    @property
-    def name(self) -> str:
-        return self.scenario.name or (self._document.path.stem if self._document.path else "scenario")
-
-    @property
-    def swept(self) -> list[str]:
-        """The keys in which the points differ. Seeds are repeats of a point, so `seed` is never one of them."""
-        return list(self.points[0].settings)
-
-    def located(self, settings: Mapping[str, Any] | None = None) -> AbstractContextManager[None]:
-        """Give the file and the line to any `InputError` whose key starts at the top of the scenario.
-
-        The message names the `settings`, where a mistake shows only at one point of the sweep.
-        """
-        return self._locator.located(settings)
+        self.name = self.scenario.name or (document.path.stem if document.path else "scenario")
 
     def spec(self) -> dict[str, Any]:
         """The scenario with every default filled in and every path absolute, so that it runs again from anywhere."""
@@ -74,22 +59,20 @@ class Plan:
         whole = self.scenario.spec() | {"name": self.name, "sweep": sweep}
         return dict(plain(shared_part(specs) | {key: whole[key] for key in _WHOLE_STUDY}))
 
-    def _line_up(self, written: dict[str, Any]) -> dict[str, Any]:
+    def _write_out_lists(self, written: dict[str, Any]) -> dict[str, Any]:
         swept = [str(key).split(".")[-1] for key in as_mapping(written.get("sweep"))]
-        lists, written_at = {}, {}
+        moved: dict[Key, Key] = {}
         for key in [key for key in ("experts", "forecasters") if key in written]:
             with under(key):
-                entries = line_up(written[key], swept)
-            lists[key] = [entry.spec for entry in entries]
-            written_at[key] = [entry.written_at for entry in entries]
-        for key, positions in written_at.items():
-            self._locator.written_at |= {(key, now): (key, before) for now, before in enumerate(positions)}
-        return written | lists
+                written[key], origins = written_out(written[key], swept)
+            moved |= {(key, now): (key, before) for now, before in enumerate(origins)}
+        self._document.written_at = moved
+        return written
 
     def _read_sweep(self, written: dict[str, Any]) -> list[Axis]:
         with under("sweep"):
             axes = read_axes(written, written.get("sweep", {}))
-        moved = self._locator.written_at
+        moved = self._document.written_at
         for axis in axes:
             section, *rest = axis.key.split(".")
             if section in _WHOLE_STUDY:
@@ -98,7 +81,7 @@ class Plan:
             if entry in moved and rest[0].isdecimal() and [now for now in moved if moved[now] == entry] != [entry]:
                 message = "`each` has changed the positions in this list. Name the entry by its label or type."
                 raise InputError(message, ("sweep", axis.key))
-        self._locator.swept = {place: axis.key for axis in axes for place in axis.places}
+        self._document.swept = {place: axis.key for axis in axes for place in axis.places}
         return axes
 
     def _read_seeds(self) -> Sequence[int]:
@@ -113,8 +96,8 @@ class Plan:
 
     def _read_points(self, written: dict[str, Any]) -> list[Point]:
         shared = {key: value for key, value in written.items() if key not in _WHOLE_STUDY} | {"seed": self.seeds[0]}
-        lineup = max(len(self.scenario.forecasters) * len(self.seeds), len(self.scenario.experts))
-        if count_points(self._axes) * lineup > limits.RESULTS:
+        games = max(len(self.scenario.forecasters) * len(self.seeds), len(self.scenario.experts))
+        if count_points(self._axes) * games > limits.RESULTS:
             message = f"this study has more than the limit of {limits.RESULTS:,} results. Split it, or take fewer."
             raise InputError(message, ("sweep" if self._axes else "repeat",))
         points = []
@@ -146,4 +129,4 @@ def load(
     registry: Registry | None = None,
 ) -> Plan:
     """Read a path, a bundled scenario's name or a dict. `settings` changes dotted keys, as `--set` does."""
-    return Plan(Document.read(scenario), settings or {}, registry or Registry.installed())
+    return Plan(Document(scenario), settings or {}, registry or Registry.installed())

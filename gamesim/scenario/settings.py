@@ -48,13 +48,8 @@ def _from_here(key: str, value: Any) -> Any:
         return {inner: _from_here(str(inner), item) for inner, item in value.items()}
     if isinstance(value, list):
         return [_from_here(key, item) for item in value]
-    if (
-        key.rpartition(".")[2] == "path"
-        and isinstance(value, str | Path)
-        and (os.path.exists(value) or glob(str(value)))
-    ):
-        return os.path.abspath(value)
-    return value
+    is_path = key.rpartition(".")[2] == "path" and isinstance(value, str | Path)
+    return os.path.abspath(value) if is_path and (os.path.exists(value) or glob(str(value))) else value
 
 
 def _tidy(written: dict[str, Any]) -> dict[str, Any]:

@@ -69,8 +69,9 @@ def read_axes(target: object, sweep: object) -> list[Axis]:
         raise InputError(f"has more than the limit of {limits.SWEPT_KEYS} keys. Take fewer.")
     axes: list[Axis] = []
     for key, values in sweep.items():
+        limit = limits.RESULTS if key == "seed" else limits.POINTS
         with under(str(key)):
-            axis = Axis(str(key), resolve(target, str(key)), _values(values, _limit(str(key))))
+            axis = Axis(str(key), resolve(target, str(key)), _values(values, limit))
             _check_apart(axis, axes)
         axes.append(axis)
         _check_count(count_points(axes), limits.POINTS)
@@ -89,10 +90,6 @@ def vary(target: Any, axes: Sequence[Axis]) -> Iterator[tuple[dict[str, Any], An
             for place in axis.places:
                 changed = assign(changed, place, value)
         yield {axis.key: plain(value) for axis, value in zip(axes, values, strict=True)}, changed
-
-
-def _limit(key: str) -> int:
-    return limits.RESULTS if key == "seed" else limits.POINTS
 
 
 def _values(written: Any, limit: int) -> list[Any]:

@@ -6,7 +6,7 @@ is expanded. Scalars follow YAML 1.2, not PyYAML's 1.1: `1e-3` is a number, `010
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import yaml
@@ -61,9 +61,7 @@ class Node:
 def read_yaml(text: bytes) -> Node:
     try:
         events = yaml.parse(text, yaml.CSafeLoader)
-        documents = [
-            _Builder(events).build(next(events)) for event in events if isinstance(event, yaml.DocumentStartEvent)
-        ]
+        documents = [_build(next(events), events, {}) for one in events if isinstance(one, yaml.DocumentStartEvent)]
     except yaml.reader.ReaderError as error:
         line = text.count(b"\n", 0, error.position) + 1
         raise YamlError(f"this is not UTF-8 text ({error.reason}). Save the file as UTF-8.", line) from None
@@ -79,73 +77,44 @@ def read_yaml(text: bytes) -> Node:
     return first
 
 
-class _Builder:
-    def __init__(self, events: Iterator[Any]) -> None:
-        self.events = events
-        self.anchors: dict[str | None, Node] = {}
-
-    def build(self, event: Any, depth: int = 0) -> Node:
-        line = _line(event)
-        if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self.anchors:
-                raise YamlError(f"*{event.anchor} names no earlier anchor. If it is a pattern, put it in quotes.", line)
-            anchored = self.anchors[event.anchor]
-            _check_depth(depth + anchored.height, line)
-            return Node(anchored.value, line, anchored.parts, anchored.size, anchored.height)
-        _check_depth(depth, line)
-        if event.tag is not None:
-            raise YamlError(f"a scenario is plain data, with no tags. Remove {event.tag}, or put it in quotes.", line)
-        if isinstance(event, yaml.ScalarEvent):
-            node = Node(event.value if event.style else _scalar(event.value), line)
-            node.size += len(event.value) // limits.TEXT_IN_VALUE
-        elif isinstance(event, yaml.SequenceStartEvent):
-            node = self._sequence(line, depth)
-        else:
-            node = self._mapping(line, depth)
-        self.anchors[event.anchor] = node
-        return node
-
-    def _sequence(self, line: int, depth: int) -> Node:
-        node = Node(None, line)
-        while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
-            node.add(len(node.parts), self.build(event, depth + 1))
-        node.value = [part.value for part in node.parts.values()]
-        return node
-
-    def _mapping(self, line: int, depth: int) -> Node:
-        node = Node(None, line)
-        while not isinstance(event := next(self.events), yaml.MappingEndEvent):
-            line = _line(event)
-            if not isinstance(event, yaml.ScalarEvent):
-                raise YamlError("a key must be a name. Write `key: value`, with quotes around a key with a *.", line)
-            if (key := event.value) in node.parts:
-                raise YamlError(f"the key {key!r} is already on line {node.parts[key].line}. Keep one of them.", line)
-            part = self.build(next(self.events), depth + 1)
-            part.line = line
-            node.add(key, part)
-        if merged := node.parts.pop("<<", None):
-            for other in merged.parts.values() if isinstance(merged.value, list) else [merged]:
-                if not isinstance(other.value, dict):
-                    raise YamlError("`<<` takes the alias of a mapping, such as `<<: *base`.", merged.line)
-                node.parts = other.parts | node.parts
-        node.value = {key: part.value for key, part in node.parts.items()}
-        return node
-
-
-def _line(event: Any) -> int:
-    return int(event.start_mark.line) + 1
-
-
-def _check_depth(depth: int, line: int) -> None:
-    if depth > limits.DEPTH:
+def _build(event: Any, events: Iterator[Any], anchors: dict[str | None, Node], depth: int = 0) -> Node:
+    node = Node(None, line := event.start_mark.line + 1)
+    if isinstance(event, yaml.AliasEvent):
+        if event.anchor not in anchors:
+            raise YamlError(f"*{event.anchor} names no earlier anchor. If it is a pattern, put it in quotes.", line)
+        node = replace(anchors[event.anchor], line=line)
+    elif event.tag is not None:
+        raise YamlError(f"a scenario is plain data, with no tags. Remove {event.tag}, or put it in quotes.", line)
+    if depth + node.height > limits.DEPTH:
         raise YamlError(f"this is nested more than {limits.DEPTH} levels deep. Check the brackets.", line)
+    if isinstance(event, yaml.ScalarEvent):
+        readings = (convert(event.value) for pattern, convert in _SCALARS.values() if pattern.match(event.value))
+        node.value = event.value if event.style else next(readings, event.value)
+        node.size += len(event.value) // limits.TEXT_IN_VALUE
+    elif isinstance(event, yaml.SequenceStartEvent):
+        while not isinstance(item := next(events), yaml.SequenceEndEvent):
+            node.add(len(node.parts), _build(item, events, anchors, depth + 1))
+        node.value = [part.value for part in node.parts.values()]
+    elif isinstance(event, yaml.MappingStartEvent):
+        _fill_mapping(node, events, anchors, depth)
+    anchors[event.anchor] = node
+    return node
 
 
-def _scalar(text: str) -> object:
-    for pattern, convert in _SCALARS.values():
-        if pattern.match(text):
-            return convert(text)
-    return text
+def _fill_mapping(node: Node, events: Iterator[Any], anchors: dict[str | None, Node], depth: int) -> None:
+    while not isinstance(event := next(events), yaml.MappingEndEvent):
+        line = event.start_mark.line + 1
+        if not isinstance(event, yaml.ScalarEvent):
+            raise YamlError("a key must be a name. Write `key: value`, with quotes around a key with a *.", line)
+        if (key := event.value) in node.parts:
+            raise YamlError(f"the key {key!r} is already on line {node.parts[key].line}. Keep one of them.", line)
+        node.add(key, replace(_build(next(events), events, anchors, depth + 1), line=line))
+    if merged := node.parts.pop("<<", None):
+        for other in merged.parts.values() if isinstance(merged.value, list) else [merged]:
+            if not isinstance(other.value, dict):
+                raise YamlError("`<<` takes the alias of a mapping, such as `<<: *base`.", merged.line)
+            node.parts = other.parts | node.parts
+    node.value = {key: part.value for key, part in node.parts.items()}
 
 
 class _Dumper(yaml.SafeDumper):

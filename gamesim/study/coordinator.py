@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gamesim.errors import GamesimError, InputError, PluginError
+from gamesim.errors import InputError, PluginError
 from gamesim.output.folder import OutputFolder
 from gamesim.registry import Extras, Registry
 from gamesim.report.statistics import StudyResult
@@ -31,7 +31,7 @@ _BATCH_ROUNDS = 200_000
 
 
 def run(
-    scenario: str | Path | Mapping[str, Any],
+    scenario: str | Path | Mapping[str, Any] | Plan,
     *,
     settings: Mapping[str, Any] | None = None,
     out: str | Path | None = None,
@@ -39,26 +39,15 @@ def run(
     jobs: int | None = None,
     cluster: str | None = None,
     plugins: Extras = (),
+    progress: Callable[[int, int], None] | None = None,
 ) -> Study:
     """Play a scenario: a path, the name of a bundled one, or a dict, which may hold plugin objects and classes.
 
     The options are those of `gamesim run`. `settings` maps dotted keys to values, as `--set` does, and `plugins` has
     the files or the classes of any plugins that the scenario names and that are not installed.
+    `progress` hears how many rounds have been played, and how many there are in all.
     """
-    plan = load(scenario, settings, Registry.including(plugins))
-    return run_plan(plan, out=out, overwrite=overwrite, jobs=jobs, cluster=cluster)
-
-
-def run_plan(
-    plan: Plan,
-    *,
-    out: str | Path | None = None,
-    overwrite: bool = False,
-    jobs: int | None = None,
-    cluster: str | None = None,
-    progress: Callable[[int, int], None] | None = None,
-) -> Study:
-    """`progress` hears how many rounds have been played, and how many there are in all."""
+    plan = scenario if isinstance(scenario, Plan) else load(scenario, settings, Registry.including(plugins))
     if jobs is not None and not (isinstance(jobs, int) and jobs >= 1):
         raise InputError(f"should be a whole number, 1 or more, but is {jobs!r}.", ("jobs",))
     if jobs and cluster:
@@ -69,7 +58,8 @@ def run_plan(
     with ExitStack() as locked:
         folder = None
         if out is not None:
-            folder = StudyFolder(locked.enter_context(OutputFolder(out, NAMES)), plan, origin, overwrite=overwrite)
+            output = locked.enter_context(OutputFolder(out, NAMES))
+            folder = StudyFolder(output, plan, [point.game for point in checked], origin, overwrite=overwrite)
         coordinator = _Coordinator(plan, runner, checked, folder, progress)
         resumed = len(coordinator.runs)
         coordinator.play(jobs, cluster)
@@ -106,7 +96,11 @@ class _Coordinator:
         for runs, predictions, failure in arrivals:
             if failure:
                 arrivals.close()
-                self._raise(*failure)
+                number, seed, kind, arguments = failure
+                if kind is PluginError:  # code that was sent to a worker has lost its file and its lines
+                    self._run(number, seed)
+                with self._located(number, seed):
+                    raise kind(*arguments)
             self._take(runs, predictions)
             self._advance(len(runs) * self.checked[runs[0].point].rounds)
 
@@ -116,11 +110,10 @@ class _Coordinator:
                 in_full = functools.partial(self.runner.in_full, point, seed, position, record["loss"])
                 yield from_record(record, self.checked[point.number].game, point.settings | {"seed": seed}, in_full)
 
-    def _raise(self, number: int, seed: int, kind: type[GamesimError], arguments: tuple[Any, ...]) -> None:
+    def _run(self, number: int, seed: int) -> tuple[RunRecord, bytes | None]:
+        point, progress = self.plan.points[number], self.progress and self._advance
         with self._located(number, seed):
-            if kind is PluginError:  # code that was sent to a worker has lost its file and its lines
-                self.runner.run(self.plan.points[number], seed, with_predictions=False)
-            raise kind(*arguments)
+            return self.runner.run(point, seed, with_predictions=self.folder is not None, progress=progress)
 
     def _located(self, number: int, seed: int) -> AbstractContextManager[None]:
         settings = self.plan.points[number].settings
@@ -134,11 +127,7 @@ class _Coordinator:
         left, unsaved, saved_at = self._left(), [], time.monotonic()
         warm_at = started = saved_at
         for count, (number, seed) in enumerate(left, 1):
-            point = self.plan.points[number]
-            with self._located(number, seed):
-                run, predictions = self.runner.run(
-                    point, seed, with_predictions=self.folder is not None, progress=self.progress and self._advance
-                )
+            run, predictions = self._run(number, seed)
             unsaved.append(run)
             now = time.monotonic()
             warm_at = now if count == 1 else warm_at

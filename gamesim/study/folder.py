@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from gamesim.contracts.game import Game
 from gamesim.errors import InputError
 from gamesim.files import write_atomically
 from gamesim.output.folder import OutputFolder
@@ -33,14 +34,17 @@ _CHANGES = {
 class StudyFolder:
     """Claims an open folder for one study."""
 
-    def __init__(self, output: OutputFolder, plan: Plan, provenance: Mapping[str, Any], *, overwrite: bool) -> None:
+    def __init__(
+        self, output: OutputFolder, plan: Plan, games: Sequence[Game], provenance: Mapping[str, Any], *, overwrite: bool
+    ) -> None:
+        """`games` are those that the points play, with any bounds that were left out chosen."""
         self._output, self._plan, spec = output, plan, plan.spec()
         self._progress, earlier = output.path / ".progress", output.own_files()
         identity = {"scenario": spec} | {key: provenance[key] for key in _CHANGES if key != "scenario"}
         if overwrite or not earlier:  # `rm DIR/*` leaves the hidden folders behind
             for file in *earlier, *self._progress.glob(_RUN_FILES):
                 file.unlink()
-        elif change := _change(_read(self._progress / "study.json"), identity):
+        elif change := _change(_read(self._progress / "study.json"), identity, games):
             raise InputError(f"{output.path} holds another study: {change}. Choose another folder, or add --overwrite.")
         write_atomically(self._progress / "study.json", json.dumps(identity))
         needs = "".join(f"# Needs the plugin {json.dumps(plugin)}.\n" for plugin in provenance["plugins"])
@@ -79,9 +83,11 @@ def _read(file: Path) -> Any:
         return None
 
 
-def _change(saved: Any, identity: Mapping[str, Any]) -> str | None:
+def _change(saved: Any, identity: Mapping[str, Any], games: Sequence[Game]) -> str | None:
     if not isinstance(saved, dict):
         return "its record is missing or damaged"
+    if all(saved.get("scenario", {}).get("game") == game.spec() | dict(game) for game in games):
+        saved["scenario"]["game"] = identity["scenario"]["game"]  # the same game, whether its bounds are written or not
     for part, phrase in _CHANGES.items():
         old, new = saved.get(part, {}), identity[part]
         if keys := [key for key in new | old if json.dumps(old.get(key)) != json.dumps(new.get(key))]:

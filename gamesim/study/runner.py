@@ -1,7 +1,7 @@
 """Playing runs in one process."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -21,10 +21,9 @@ _KEPT_BYTES = 10**9
 """The most that the games which it keeps may come to. Any others are played again if they are asked for."""
 
 
-def one_thread() -> AbstractContextManager[object]:
-    """BLAS rounds a sum differently when threads share it, so every process of a study plays with one."""
-    limits: AbstractContextManager[object] = threadpool_limits(1, "blas")
-    return limits
+def one_thread() -> Any:
+    """A context in which BLAS has one thread. It rounds a sum differently when threads share it."""
+    return threadpool_limits(1, "blas")
 
 
 class Runner:
@@ -116,9 +115,5 @@ def _forecasts(result: Result, reality: Reality) -> list[dict[str, Any]]:
     transcript = result.transcript
     rounds = np.flatnonzero(np.isnan(transcript.outcomes))
     rows = rounds if transcript.order is None else transcript.order[rounds]
-    return [
-        {"round": index + 1, "place": reality.place(row), "prediction": prediction}
-        for index, row, prediction in zip(
-            rounds.tolist(), rows.tolist(), transcript.predictions[rounds].tolist(), strict=True
-        )
-    ]
+    unscored = zip(rounds.tolist(), rows.tolist(), transcript.predictions[rounds].tolist(), strict=True)
+    return [{"round": index + 1, "place": reality.place(row), "prediction": value} for index, row, value in unscored]

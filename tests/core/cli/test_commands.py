@@ -192,7 +192,7 @@ def validator():
 
 @pytest.mark.parametrize("name", bundled_scenarios())
 def test_the_schema_accepts_a_bundled_scenario_as_written_and_filled_in(validator, name):
-    validator.validate(Document.read(name).root.value)
+    validator.validate(Document(name).root.value)
     validator.validate(load(name).spec())
 
 

@@ -109,6 +109,16 @@ def test_an_emptied_folder_takes_another_study(finished):
     assert len(finished.players()) == finished.runs
 
 
+def test_leaving_the_bounds_out_is_a_change_only_if_it_makes_another_game(tmp_path):
+    bounded = {"type": "square", "low": 0, "high": 1}
+    scenario = {"reality": {"type": "recorded", "outcomes": [0.5], "advice": [[0.2]]}, "game": bounded}
+    for forecaster in "aa", "mean":
+        gamesim.run(scenario | {"forecasters": forecaster}, out=tmp_path / forecaster)
+    assert gamesim.run(scenario | {"forecasters": "aa", "game": "square"}, out=tmp_path / "aa").resumed == 1
+    with pytest.raises(gamesim.InputError, match="the scenario differs in game"):
+        gamesim.run(scenario | {"forecasters": "mean", "game": "square"}, out=tmp_path / "mean")
+
+
 def test_a_comment_in_the_scenario_is_no_change(finished):
     finished.scenario.write_text(f"# A comment.\nseed: 0\n{finished.scenario.read_text()}")
     assert (command(*finished.arguments).status, finished.players()) == (0, [])

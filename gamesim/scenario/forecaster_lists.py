@@ -2,41 +2,32 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import Any
 
 from gamesim.errors import InputError, under
 from gamesim.scenario import limits
 from gamesim.scenario.keys import as_mapping, label_of, plain
 from gamesim.scenario.sweep import read_axes, vary
-from gamesim.text import brief, short_names
+from gamesim.text import spelled
 
 
-@dataclass(frozen=True)
-class Entry:
-    spec: Any
-    written_at: int
-    """Its position in the list as it was written."""
-
-
-def line_up(written: Sequence[object], swept: Collection[str] = ()) -> list[Entry]:
-    """One entry for each forecaster. A parameter named in `swept` will change, so no label mentions it."""
-    entries = []
+def written_out(written: Sequence[object], swept: Collection[str]) -> tuple[list[object], list[int]]:
+    """One entry for each forecaster, and where it was written. No label mentions a parameter that is `swept`."""
+    specs, origins = list[object](), list[int]()
     for position, spec in enumerate(written):
         with under(position, "each"):
-            entries += [Entry(variant, position) for variant in _variants(spec)]
-        if len(entries) > limits.POINTS:
+            specs += _variants(spec)
+        origins += [position] * (len(specs) - len(origins))
+        if len(specs) > limits.POINTS:
             raise InputError(f"has more than the limit of {limits.POINTS:,} forecasters. Take fewer.")
     namesakes = defaultdict(list)
-    for position, entry in enumerate(entries):
-        if not as_mapping(entry.spec).get("name") and "type" in as_mapping(entry.spec):
-            namesakes[label_of(entry.spec)].append(position)
-    for label, positions in namesakes.items():
-        if len(positions) > 1:
-            endings = _tell_apart([entries[position].spec for position in positions], swept)
-            for position, ending in zip(positions, endings, strict=True):
-                entries[position] = replace(entries[position], spec=_named(entries[position].spec, label, ending))
-    return entries
+    for position, spec in enumerate(specs):
+        if not as_mapping(spec).get("name") and "type" in as_mapping(spec):
+            namesakes[label_of(spec)].append(position)
+    for positions in [positions for positions in namesakes.values() if len(positions) > 1]:
+        for position, ending in zip(positions, _tell_apart([specs[at] for at in positions], swept), strict=True):
+            specs[position] = _named(specs[position], ending)
+    return specs, origins
 
 
 def _variants(spec: object) -> list[object]:
@@ -44,7 +35,7 @@ def _variants(spec: object) -> list[object]:
         return [spec]
     shared = {key: value for key, value in spec.items() if key != "each"}
     points = vary(shared, read_axes(shared, spec["each"]))
-    return [_named(variant, label_of(variant), _describe(settings)) for settings, variant in points]
+    return [_named(variant, _describe(settings)) for settings, variant in points]
 
 
 def _tell_apart(specs: Sequence[object], swept: Collection[str]) -> list[str]:
@@ -67,9 +58,8 @@ def _flatten(mapping: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def _describe(settings: Mapping[str, object]) -> str:
-    names = short_names([key for key in settings if key not in ("type", "name")])
-    return " ".join(f"{name}={brief(settings[key])}" for key, name in names.items())
+    return spelled({key: value for key, value in settings.items() if key not in ("type", "name")}, "=", " ")
 
 
-def _named(spec: object, label: str, ending: str) -> dict[str, Any]:
-    return as_mapping(spec) | {"name": f"{label} {ending}".strip()}
+def _named(spec: object, ending: str) -> dict[str, Any]:
+    return as_mapping(spec) | {"name": f"{label_of(spec)} {ending}".strip()}
