@@ -163,6 +163,11 @@ def test_a_pattern_passes_over_what_shares_a_column_with_the_outcome(read):
     assert read(sums={"s": ["y", "a"]}, outcome="s", experts="*").experts == ("b",)
 
 
+def test_labels_that_are_numbers_match_with_either_decimal_mark(read):
+    data = read("y;dose\n1,5;0,5\n2,5;0,50\n1,5;1\n", classes=[1.5, 2.5], where={"dose": 0.5})
+    assert data.table.outcomes.tolist() == [0, 1]
+
+
 def test_where_does_not_take_labels_for_truth_values(read):
     assert read("y,kind\n1,F\n2,N\n3,0\n", where={"kind": "F"}).table.outcomes.tolist() == [1]
 

@@ -83,6 +83,7 @@ FORMS = {
     "leading separators": joined([["", *row] for row in ROWS]),
     "spaces": CLEAN.replace(",", " , "),
     "row names from R": joined([ROWS[0], *([f'"{number}"', *row] for number, row in enumerate(ROWS[1:], 7))], "\t"),
+    "words for row names from R": joined([ROWS[0], *([f'"on {row[0]}"', *row] for row in ROWS[1:])], ";"),
     "quotes": joined([[f'"{cell}"' for cell in row] for row in ROWS], ", "),
     "capitals": CLEAN.upper(),
     "one label in capitals": CLEAN.replace("Zürich", "ZÜRICH", 1),

@@ -42,8 +42,10 @@ def test_newest_first_in_one_of_several_files(read, tmp_path, form, date_format)
         table(DAYS[::-1]).replace('"2024-04-28"', ""),
         table([datetime(2024, 3, day) for day in (9, 8, 7)], "%d/%m/%Y"),
         table([datetime(2024, month, day) for month, day in [(3, 2), (3, 1), (2, 12), (2, 11)]], "%m/%d/%Y"),
+        table([day + timedelta(hours=hour) for day in DAYS[::-1] for hour in range(3)], "%Y-%m-%d %H:%M"),
+        table([datetime(year, 5, 30) for year in (1970, 1969, 1968, 1967)], "%d/%m/%y"),
     ],
-    ids=["two days", "two series", "a footer", "a gap", "may be month-first", "may be day-first"],
+    ids=["two days", "two series", "a footer", "a gap", "may be month-first", "may be day-first", "by day", "1969"],
 )
 def test_other_ways_of_being_newest_first(read, text):
     with pytest.raises(InputError, match="run backwards"):

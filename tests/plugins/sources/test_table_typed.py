@@ -58,6 +58,15 @@ def test_a_date_format_is_for_text_alone(read, date_format):
         assert read(**file, date_format=date_format, order_by="t").dates("t", local=True).tolist() == days
 
 
+def test_a_month_that_became_a_number_is_refused(read):
+    with pytest.raises(InputError, match="Save it as dates or text"):
+        read(**workbook(["y", "t"], [1, 2024.09], [2, 2024.10]), order_by="t", date_format="%Y.%m")
+
+
+def test_a_missing_number_is_found_in_single_precision(read):
+    assert_array_equal(read(**parquet(y=np.float32([1, -99.9])), missing=-99.9).table.outcomes, [1, np.nan])
+
+
 def test_typed_dates_that_are_newest_first(read):
     days = [date(2024, 1, day) for day in (3, 2, 1)]
     for file in workbook(["y", "t"], *enumerate(days)), parquet(y=[0, 1, 2], t=days):

@@ -23,7 +23,7 @@ def meeting(frame: Frame, name: str, condition: Limits | Sequence[str], gaps_pas
         # YAML turns yes into true, which must still find yes.
         wanted = spellings(condition) | {word for word, truth in TRUTH.items() if str(bool(truth)) in condition}
         wanted |= {""} if gaps_pass else set()
-        return np.array([text in wanted or Notation().number(text) in wanted for text in texts])[codes]
+        return np.array([text in wanted or frame.meaning(text) in wanted for text in texts])[codes]
     met = np.ones(len(frame), dtype=np.bool_)
     for key, limit in condition.spec().items():
         if limit is None:

@@ -1,6 +1,6 @@
 """The rows of several sheets as one table, which remembers where each row came from."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NoReturn
 
@@ -103,8 +103,9 @@ class Frame:
         """The position of each row's label among the classes, or NaN."""
         self.not_missing(name, classes)
         codes, texts = self.labels(name, optional)
-        positions = {"": np.nan} | {fold(label): float(position) for position, label in enumerate(classes)}
-        numbers = np.array([positions.get(text, np.inf) for text in texts])[codes]
+        positions = {key: float(position) for position, label in enumerate(classes) for key in spellings([label])}
+        positions[""] = np.nan
+        numbers = np.array([positions.get(text, positions.get(self.meaning(text), np.inf)) for text in texts])[codes]
         if (wrong := np.isinf(numbers)).any():
             reason = f"is not one of the classes {', '.join(classes)}. Correct it, or add it to `classes`."
             self.refuse(int(wrong.argmax()), name, reason)
@@ -121,18 +122,27 @@ class Frame:
         texts = list(known)
         return codes, [texts[first] for first in firsts]
 
+    def date_texts(self, name: str) -> tuple[IntArray, list[str]]:
+        return self.labels(name, verbatim=self.date_format is None or "." in self.date_format)
+
+    def meaning(self, text: str) -> str | float:
+        """A label as a number if it is one, so that 2,50 in a file is 2.5 in a scenario."""
+        numbers = (sheet.notation.number(text) for sheet in self.sheets)
+        return next((number for number in numbers if number is not None), text)
+
     def present(self, name: str) -> Iterator[str]:
         return (text for column in self._columns(name) for text in column.present())
 
-    def is_numeric(self, name: str) -> bool:
-        """Whether all the values that are there are numbers."""
-        return all(column.is_numeric or all(map(possible_marks, column.present())) for column in self._columns(name))
+    def is_numeric(self, name: str, test: Callable[[Iterator[bool]], bool] = all) -> bool:
+        """Whether all, or any, of the values that are there are numbers."""
+        typed = all(column.is_numeric for column in self._columns(name))
+        return typed or test(bool(possible_marks(text)) for text in self.present(name))
 
     def dates(self, name: str) -> Reading:
         if name not in self._dates:
             local = utc = self._joined([column.plain_dates(not self.date_format) for column in self._columns(name)])
             if np.isnat(local).any():
-                codes, texts = self.labels(name, verbatim=True)
+                codes, texts = self.date_texts(name)
 
                 def refuse(code: int, reason: str) -> NoReturn:
                     self.refuse(int((codes == code).argmax()), name, reason)

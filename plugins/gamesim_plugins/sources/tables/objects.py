@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gamesim import Array, InputError
-from gamesim_plugins.sources.tables.cells import possible_marks
 from gamesim_plugins.sources.tables.frame import Frame
 from gamesim_plugins.sources.tables.names import matching
 
@@ -18,11 +17,7 @@ def nominal_among(frame: Frame, attributes: Sequence[str], patterns: Sequence[st
         if not (found := matching(pattern, attributes)):
             raise InputError(f"`nominal` has {pattern!r}, which is not one of the objects. Add it here.")
         declared.update(found)
-    return frozenset(name for name in attributes if name in declared or not _has_numbers(frame, name))
-
-
-def _has_numbers(frame: Frame, name: str) -> bool:
-    return frame.is_numeric(name) or any(map(possible_marks, frame.present(name)))
+    return frozenset(name for name in attributes if name in declared or not frame.is_numeric(name, any))
 
 
 def read_objects(

@@ -55,8 +55,10 @@ def refuse_newest_first(frame: Frame, names: Sequence[str], in_use: Sequence[str
 
 
 def _steps(dates: Dates) -> tuple[int, int]:
-    """How often the dates go forwards, and how often back."""
-    steps = np.diff(dates[~np.isnat(dates)]).astype(np.int64)
+    """How often the days, or within one day the times, go forwards and back. Two-digit years may jump a century."""
+    dates = dates[~np.isnat(dates)]
+    days = np.diff(dates.astype("datetime64[D]")).astype(np.int64)
+    steps = days[np.abs(days) < 90 * 365] if days.any() else np.diff(dates).astype(np.int64)
     return int((steps > 0).sum()), int((steps < 0).sum())
 
 
@@ -66,7 +68,7 @@ def _possible_dates(frame: Frame, name: str) -> list[Dates]:
         if any(looks_like_a_date(text, frame.date_format) for text in islice(frame.present(name), 3)):
             with contextlib.suppress(InputError):
                 return [frame.dates(name).utc]
-            codes, texts = frame.labels(name, verbatim=True)
+            codes, texts = frame.date_texts(name)
             found = [one.utc for form in (frame.date_format, None) for one in readings(texts, form).values()]
             return [dates[codes] for dates in found if np.isnat(dates).mean() < 0.5]
     return []
@@ -98,5 +100,5 @@ def _reads_as_months(numbers: NDArray[Any]) -> bool:
 
 def _fits_date_format(frame: Frame, name: str) -> bool:
     """Whether most of it does. One wrong date must be refused, and not turn the others into numbers."""
-    _, texts = frame.labels(name, verbatim=True)
+    _, texts = frame.date_texts(name)
     return bool(np.isnat(readings(texts, frame.date_format)[""].utc).mean() < 0.5)

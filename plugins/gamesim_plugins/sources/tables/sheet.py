@@ -65,6 +65,8 @@ class Sheet:
         if verbatim and self.verbatim and column.name == position:  # a sum is not in the file
             exact = pd.api.types.infer_dtype(column) in ("string", "integer")
             return column if exact else self.verbatim(position).loc[column.index]
+        if verbatim and column.dtype.kind == "f" and (column % 1).any():
+            raise InputError(f"{self.file} holds {name!r} as numbers, so 2024.10 is 2024.1. Save it as dates or text.")
         return column
 
 
@@ -107,7 +109,8 @@ class Column:
         if self.is_numeric:
             numbers = self.cells.to_numpy(np.float64, na_value=np.nan)
             if gaps := [value for value in self.missing if isinstance(value, float)]:
-                numbers = np.where(np.isin(numbers, gaps), np.nan, numbers)
+                precision = np.float32 if str(self.cells.dtype).lower() == "float32" else np.float64
+                numbers = np.where(np.isin(numbers, np.array(gaps, precision)), np.nan, numbers)
             return numbers if unit == 1 else numbers / unit
         codes, values = pd.factorize(self.cells, use_na_sentinel=False)
         texts = list(map(self._text, values.tolist()))

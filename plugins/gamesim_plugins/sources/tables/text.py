@@ -96,10 +96,11 @@ class DelimitedText:
         skip, separators = self.keys.skip, self.keys.separator or SEPARATORS
         lines = list(islice(self._lines(), skip, skip + SAMPLE))
         header = find_header(self.file, {mark: records(lines, mark, skip) for mark in separators}, self.keys)
-        # R starts each row with its number in quotes, and gives that column no name.
+        # R starts each row with its name in quotes, and gives that column none. An extra comma may be a decimal one.
+        row_name = r'"\d+"' if header.separator == "," else '"'
         body = [line for line in lines[header.start - skip :] if line.strip()]
         rows = [fields for _, _, fields in records(body, header.separator, 0)]
-        if all(re.match(r'"\d+"', line) for line in body) and any(row[-1] for row in rows):
+        if all(re.match(row_name, line) for line in body) and any(row[-1] for row in rows):
             return replace(header, names=[""] * (min(map(len, rows)) == len(header.names) + 1) + header.names)
         return header
 
@@ -138,6 +139,8 @@ class DelimitedText:
                     f"{self.file}, line {line}: the row has {len(fields)} field{'s' * (len(fields) != 1)}, but the "
                     f"table has {len(names)} columns. Give it a field for each column, with quotes around any that "
                     f"holds {self.header.separator!r}, or remove the line."
+                    + " If the header lacks a name, replace it with `skip` and `columns`."
+                    * (len(fields) > len(names))
                 )
             rows.append(row)
         if not rows:

@@ -32,16 +32,16 @@ def read_parquet(file: str, content: bytes, keys: TableKeys) -> Sheet:
 
 def read_excel(file: str, content: bytes, keys: TableKeys) -> Sheet:
     with warnings.catch_warnings(action="ignore"):  # about styles and extensions that openpyxl leaves out
-        pages = {name: cells for name, cells in _pages(file, content, keys.sheet).items() if not cells.empty}
-    if not pages:
+        worksheets = {name: cells for name, cells in _worksheets(file, content, keys.sheet).items() if not cells.empty}
+    if not worksheets:
         raise InputError(f"{file} is empty.")
-    headers = {name: _header(f"{file}, sheet {name!r}", cells, keys) for name, cells in pages.items()}
+    headers = {name: _header(f"{file}, sheet {name!r}", cells, keys) for name, cells in worksheets.items()}
     best = max(header.fit[0] for header in headers.values())
     name, *rivals = [name for name, header in headers.items() if header.fit[0] == best]
     if rivals and best:
         raise InputError(f"{file} has these columns on the sheets {[name, *rivals]}. Choose one with `sheet`.")
     names = headers[name].names
-    cells = pages[name].loc[headers[name].start :].reindex(columns=range(len(names))).infer_objects()
+    cells = worksheets[name].loc[headers[name].start :].reindex(columns=range(len(names))).infer_objects()
     notation = find_notation(keys, names, cells.itertuples(index=False))
     sheet = Sheet(f"{file}, sheet {name!r}", names, cells, notation, lambda row: f"line {row + 1}").without_totals()
     for position, (_, column) in enumerate(sheet.cells.items()):
@@ -58,27 +58,27 @@ def _header(file: str, cells: pd.DataFrame, keys: TableKeys) -> Header:
     return find_header(file, {",": records}, keys)
 
 
-def _pages(file: str, content: bytes, wanted: str | None) -> dict[str, pd.DataFrame]:
+def _worksheets(file: str, content: bytes, wanted: str | None) -> dict[str, pd.DataFrame]:
     """The rows of each sheet that are not blank, labelled by their place in it."""
     import openpyxl
 
-    def rows(page: Any) -> Any:
-        page.reset_dimensions()  # some programs state them wrongly, which would cut rows off
-        return page.rows
+    def rows(worksheet: Any) -> Any:
+        worksheet.reset_dimensions()  # some programs state them wrongly, which would cut rows off
+        return worksheet.rows
 
     book = openpyxl.load_workbook(io.BytesIO(content), read_only=True)
     if wanted is not None and wanted not in book.sheetnames:
         raise InputError(f"{file} has no sheet {wanted!r}. {did_you_mean(wanted, book.sheetnames)}")
     # XlsxWriter, which pandas uses, saves 0 for every formula and asks for them to be worked out on opening.
     stale = b'fullCalcOnLoad="1"' in zipfile.ZipFile(io.BytesIO(content)).read("xl/workbook.xml")
-    pages = {}
-    for page in (page for page in book.worksheets if wanted in (None, page.title)):
-        written = saved = list(rows(page))
+    worksheets = {}
+    for worksheet in (worksheet for worksheet in book.worksheets if wanted in (None, worksheet.title)):
+        written = saved = list(rows(worksheet))
         if any(cell.data_type == "f" for row in written for cell in row):
-            saved = rows(openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)[page.title])
+            saved = rows(openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)[worksheet.title])
         values = [[_value(*cell, stale) for cell in zip(*row, strict=True)] for row in zip(written, saved, strict=True)]
-        pages[page.title] = pd.DataFrame(values, dtype=object).dropna(how="all")
-    return pages
+        worksheets[worksheet.title] = pd.DataFrame(values, dtype=object).dropna(how="all")
+    return worksheets
 
 
 def _value(written: Any, saved: Any, stale: bool) -> object:
