@@ -29,9 +29,6 @@ class Geometric(Kernel):
     def _numbers(self, objects: Array) -> Array:
         return np.delete(objects, self._nominal, axis=1) if self._nominal else objects
 
-    def _sums(self, left: Array, right: Array, unit: float, distances: bool) -> Array:
-        return pairs.sums(self._numbers(left).copy(), self._numbers(right).T.copy(), unit, distances)
-
     def _equal_labels(self, left: Array, right: Array) -> Array:
         return pairs.matches(left[:, self._nominal], right[:, self._nominal]).astype(np.float64)
 
@@ -55,7 +52,7 @@ class Polynomial(Geometric):
 
     def gram(self, left: Array, right: Array) -> Array:
         scale = self.scale or 1.0
-        products = self._sums(left, right, 1 / scale, distances=False)
+        products = pairs.sums(self._numbers(left), self._numbers(right), 1 / scale, distances=False)
         if self._nominal:
             products += self._equal_labels(left, right) / scale / scale
         return pairs.powers(products, 1.0, self.degree)
@@ -87,7 +84,7 @@ class Gaussian(Geometric):
     """The distance, in the objects' own units, over which objects count as alike."""
 
     def gram(self, left: Array, right: Array) -> Array:
-        exponents = self._sums(left, right, 1 / self.width, distances=True)
+        exponents = pairs.sums(self._numbers(left), self._numbers(right), 1 / self.width, distances=True)
         if self._nominal:
             exponents += 2 * (len(self._nominal) - self._equal_labels(left, right)) / self.width / self.width
         exponents *= -0.5

@@ -1,4 +1,7 @@
-"""The compiled loops behind the built-in kernels. A pair's value never depends on the other rows."""
+"""The compiled loops behind the built-in kernels. A pair's value never depends on the other rows.
+
+The loops fill arrays and return none: Ctrl-C while numba hands back an array becomes a SystemError.
+"""
 
 import math
 from functools import partial
@@ -64,28 +67,36 @@ def _count_by_column(left: NDArray[Any], columns: NDArray[Any], counts: NDArray[
                 counts[i, j] += value == columns[attribute, j]
 
 
+def sums(left: Array, right: Array, unit: float, distances: bool) -> Array:
+    """x · x′, or ‖x − x′‖² if `distances`, for each pair of rows, with every attribute times `unit`."""
+    values = np.zeros((len(left), len(right)))
+    _add_terms(left.copy(), right.T.copy(), unit, distances, values)
+    return values
+
+
 @partial(jit, fastmath=False)  # reordering the products could make them overflow
-def sums(left: Array, columns: Array, unit: float, distances: bool) -> Array:
-    """x · x′, or ‖x − x′‖² if `distances`, for each row of `left` and each column of `columns`, all times `unit`."""
-    values = np.zeros((len(left), columns.shape[1]))
+def _add_terms(left: Array, columns: Array, unit: float, distances: bool, values: Array) -> None:
     for i in range(len(left)):
         for attribute in range(len(columns)):
             x = left[i, attribute]
             for j in range(columns.shape[1]):
                 other = columns[attribute, j]
                 values[i, j] += ((x - other) * unit) ** 2 if distances else (x * unit) * (other * unit)
-    return values
+
+
+def powers(values: NDArray[Any], unit: float, degree: int) -> Array:
+    """(unit × values)^degree."""
+    raised = np.empty(values.shape)
+    _raise(values.ravel(), unit, degree, raised.ravel())
+    return raised
 
 
 @partial(jit, fastmath=False)
-def powers(values: NDArray[Any], unit: float, degree: int) -> Array:
-    """(unit × values)^degree, for a contiguous array."""
-    flat, raised = values.reshape(-1), np.empty(values.size)
-    for j in range(len(flat)):
-        power, square = 1.0, flat[j] * unit
+def _raise(values: NDArray[Any], unit: float, degree: int, raised: Array) -> None:
+    for j in range(len(values)):
+        power, square = 1.0, values[j] * unit
         for bit in range(4):  # a fixed number of squarings lets the loop around them be vectorised
             power, square = power * square if degree >> bit & 1 else power, square * square
         raised[j] = power
-    for j in range(len(flat) if degree >= 16 else 0):
-        raised[j] *= (flat[j] * unit) ** (degree - degree % 16)
-    return raised.reshape(values.shape)
+    for j in range(len(values) if degree >= 16 else 0):
+        raised[j] *= (values[j] * unit) ** (degree - degree % 16)

@@ -40,16 +40,17 @@ class FeatureSums(Sums):
         check_array("coefficients", self._series, (self._count, TERMS, self.centres.size))
 
     def _next_block(self) -> int:
-        # Each round of a block needs room for a new bin, and `_combine` takes time for all of that room.
-        most = _BLOCK if self._most_bins <= 256 else 128
         # For each bin, a round takes a step for each feature and at most about 100 steps to find its root.
-        return min(most, 1 + 2**26 // (max(self.centres.size, 128) * (self._count + 100)))
+        return min(_BLOCK, 1 + 2**26 // (min(self.bins + _BLOCK, self._most_bins) * (self._count + 100)))
 
-    def _play_block(self, objects: Array, block: Block) -> None:
+    def _play_block(self, objects: Array, block: Block) -> int:
+        self._make_room(block[1][0])  # for the first pack alone, since spare room costs `_combine` time
         features = self._features(objects)
-        self.bins = _play(self._fields, self._series, self.centres, self.bins, features, self._work, block)
+        self.bins, packs = _play(self._fields, self._series, self.centres, self.bins, features, self._work, block)
+        return packs
 
     def _learn_block(self, objects: Array, forecasts: Array, outcomes: Array) -> None:
+        self._make_room(len(objects))
         features = self._features(objects)
         self.bins = _learn(self._fields, self._series, self.centres, self.bins, features, forecasts, outcomes)
 
@@ -61,8 +62,6 @@ class FeatureSums(Sums):
             self._series[:, :, : old.shape[2]] = old
 
     def _features(self, objects: Array) -> Array:
-        """φ of each object. This also makes room for the bins that their forecasts may open."""
-        self._make_room(len(objects))
         with np.errstate(over="ignore", invalid="ignore"):  # the forecast is then NaN, and the learner says why
             features = np.ascontiguousarray(self.kernel_for(objects).features(objects), dtype=np.float64)
         if features.shape != (len(objects), self._count):
@@ -131,13 +130,18 @@ def _add(
 
 
 @jit
-def _play(fields: Fields, series: Array, centres: Array, used: int, features: Array, work: Array, block: Block) -> int:
+def _play(
+    fields: Fields, series: Array, centres: Array, used: int, features: Array, work: Array, block: Block
+) -> tuple[int, int]:
+    """Play packs while there is room for their bins. Return how many bins are then in use, and how many packs."""
     outcomes, sizes, forecasts, bets = block
     rule, flat, polynomial, first = Formula(*fields), centres.ravel(), np.empty(TERMS), 0
     rows, values, magnitudes = series.reshape(len(series), -1), work.ravel(), np.empty(len(flat))
     constant = len(series) == 1 and (features == 1).all()  # as without objects, where combining would only copy
     coefficients = series[0] if constant else work
-    for size in sizes:
+    for pack, size in enumerate(sizes):
+        if len(flat) < min(used + size, 1 / rule.bin_width + 1):
+            return used, pack
         for n in range(first, first + size):
             diagonal = 0.0
             for f in range(len(series)):
@@ -148,7 +152,7 @@ def _play(fields: Fields, series: Array, centres: Array, used: int, features: Ar
         for n in range(first, first + size):
             used = _add(rule, series, flat, used, features[n], forecasts[n], outcomes[n], polynomial)
         first += size
-    return used
+    return used, len(sizes)
 
 
 @jit

@@ -23,9 +23,6 @@ _ROWS = 8
 _MOST_SHARED = 2**27
 """How many of a kernel's codes may be kept between the games of a study."""
 
-Learnt = tuple[int, IntArray, Array]
-"""How many bins are in use after some rounds, and what `expand` gave for each: its bin and its polynomial."""
-
 
 class GramSums(Sums):
     """S_n(p) = Σ_i K(x_n, x_i) S_i(p), where S_i is the series of one row of the history.
@@ -52,23 +49,26 @@ class GramSums(Sums):
         most = _BLOCK if self.bins <= 512 and self._attributes <= 4096 else 8
         return min(most, self.history.merge_at - len(self.history))
 
-    def _play_block(self, objects: Array, block: Block) -> None:
+    def _play_block(self, objects: Array, block: Block) -> int:
         self._make_room(len(objects))
         kernel, compact = self.kernel_for(objects), self.history.admit(self._given.compact(objects))
         sums = aligned_zeros(padded(min(self.bins + len(objects), self.centres.size)), TERMS, len(objects))
         with np.errstate(over="ignore", invalid="ignore"):  # the forecast is then NaN, and the learner says why
             self._add_history(sums, kernel, compact)
             gram = _table(kernel.gram, compact, compact, np.float64)
-        self._keep(compact, *_play(self._fields, self.centres, self.bins, sums, gram, block))
+        _play(self._fields, self.centres, self.bins, sums, gram, block)
+        outcomes, sizes, forecasts, _ = block
+        self._learn_block(objects, forecasts, outcomes)
+        return len(sizes)
 
     def _learn_block(self, objects: Array, forecasts: Array, outcomes: Array) -> None:
-        self._make_room(len(objects))
-        compact = self.history.admit(self._given.compact(objects))
-        self._keep(compact, *_learn(self._fields, self.centres, self.bins, forecasts, outcomes))
-
-    def _keep(self, objects: NDArray[Any], used: int, bins: IntArray, polynomials: Array) -> None:
-        self.bins, learnt = used, bins >= 0
-        self.history.append(objects[learnt], bins[learnt], polynomials[learnt])
+        if (known := ~np.isnan(forecasts + outcomes)).any():
+            self._make_room(len(objects))
+            compact = self.history.admit(self._given.compact(objects[known]))
+            bins, polynomials = np.empty(len(compact), np.int64), np.empty((len(compact), TERMS))
+            moves = forecasts[known], outcomes[known]
+            self.bins = _learn(self._fields, self.centres, self.bins, *moves, bins, polynomials)
+            self.history.append(compact, bins, polynomials)
 
     def _add_history(self, sums: Array, kernel: Kernel, objects: NDArray[Any]) -> None:
         history, shared, weights = self.history, None, aligned_zeros(_ROWS, len(objects))
@@ -141,21 +141,23 @@ def _add_tile(
 
 
 @jit
-def _learn(fields: Fields, centres: Array, used: int, forecasts: Array, outcomes: Array) -> Learnt:
+def _learn(
+    fields: Fields, centres: Array, used: int, forecasts: Array, outcomes: Array, bins: IntArray, polynomials: Array
+) -> int:
+    """Fill in the bins and polynomials of these rounds, and return how many bins are then in use."""
     rule, flat = Formula(*fields), centres.ravel()
-    bins, polynomials = np.full(len(outcomes), -1), np.empty((len(outcomes), TERMS))
     for i in range(len(outcomes)):
         bins[i] = expand(rule, flat, used, forecasts[i], outcomes[i], polynomials[i])
         used = max(used, bins[i] + 1)
-    return used, bins, polynomials
+    return used
 
 
 @jit
-def _play(fields: Fields, centres: Array, used: int, sums: Array, gram: Array, block: Block) -> Learnt:
-    """Play a block whose `sums` already hold the rounds before it. `gram` is among the block's own objects."""
+def _play(fields: Fields, centres: Array, used: int, sums: Array, gram: Array, block: Block) -> None:
+    """Make the moves of a block whose `sums` already hold the rounds before it. `gram` is among its own objects."""
     outcomes, sizes, forecasts, bets = block
-    rule, flat, coefficients, first = Formula(*fields), centres.ravel(), np.zeros((TERMS, len(sums))), 0
-    bins, polynomials = np.full(len(outcomes), -1), np.empty((len(outcomes), TERMS))
+    rule, flat, first = Formula(*fields), centres.ravel(), 0
+    coefficients, polynomial = np.zeros((TERMS, len(sums))), np.empty(TERMS)
     for stop in np.cumsum(sizes):
         for n in range(first, stop):
             for b in range(used):
@@ -163,11 +165,10 @@ def _play(fields: Fields, centres: Array, used: int, sums: Array, gram: Array, b
                     coefficients[k, b] = sums[b, k, n]
             move(Series(rule, coefficients, flat, padded(used), gram[n, n]), n, forecasts, bets)
         for i in range(first, stop):
-            bins[i] = expand(rule, flat, used, forecasts[i], outcomes[i], polynomials[i])
-            used = max(used, bins[i] + 1)
-            for k in range(TERMS if bins[i] >= 0 else 0):
-                later, weights, coefficient = sums[bins[i], k, stop:], gram[i, stop:], polynomials[i, k]
+            b = expand(rule, flat, used, forecasts[i], outcomes[i], polynomial)
+            used = max(used, b + 1)
+            for k in range(TERMS if b >= 0 else 0):
+                later, weights, coefficient = sums[b, k, stop:], gram[i, stop:], polynomial[k]
                 for n in range(len(later)):
                     later[n] += weights[n] * coefficient
         first = stop
-    return used, bins, polynomials

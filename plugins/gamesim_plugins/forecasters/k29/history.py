@@ -43,7 +43,7 @@ class History:
         """Add rows for objects that have been admitted."""
         for column, rows in zip(self._whole, (objects, bins, polynomials), strict=True):
             column[len(self) : len(self) + len(bins)] = rows
-        self._digest = self.digest(objects) if len(bins) else self._digest
+        self._digest = self.digest(objects)
         self._show(len(self) + len(bins))
 
     def digest(self, objects: NDArray[Any]) -> int:

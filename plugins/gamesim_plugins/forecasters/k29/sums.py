@@ -37,8 +37,8 @@ class Sums(ABC):
         """Get ready for a block, and say how many rounds it may have."""
 
     @abstractmethod
-    def _play_block(self, objects: Array, block: Block) -> None:
-        """Forecast and learn each of its packs in turn."""
+    def _play_block(self, objects: Array, block: Block) -> int:
+        """Forecast and learn its first pack, and perhaps the others in turn. Return how many."""
 
     @abstractmethod
     def _learn_block(self, objects: Array, forecasts: Array, outcomes: Array) -> None:
@@ -93,9 +93,9 @@ class Sums(ABC):
             if sizes[pack] > most:
                 forecasts[rows] = self.forecast(objects[rows])
                 self.learn(objects[rows], forecasts[rows], outcomes[rows])
+                pack += 1
             else:
-                self._play_block(objects[rows], (outcomes[rows], sizes[pack:stop], forecasts[rows], bets[rows]))
-            pack = stop
+                pack += self._play_block(objects[rows], (outcomes[rows], sizes[pack:stop], forecasts[rows], bets[rows]))
 
     def _blocks(self, rounds: int) -> Iterator[slice]:
         stop = 0
@@ -105,7 +105,7 @@ class Sums(ABC):
     def _make_room(self, rounds: int) -> None:
         """Make room for the bins that this many more rounds may open."""
         if min(self.bins + rounds, self._most_bins) > self.centres.size:
-            self.centres = lengthened(self.centres, math.ceil(min(1.5 * self.bins + rounds, self._most_bins) / GROUP))
+            self.centres = lengthened(self.centres, math.ceil(min(1.1 * self.bins + rounds, self._most_bins) / GROUP))
 
 
 def most_bins(rule: Formula) -> int:

@@ -132,7 +132,8 @@ def test_a_large_pack_is_taken_in_blocks_so_that_ctrl_c_can_act(kernel, most, mo
             sums, name, lambda rows, *rest, method=method: seen.append(len(rows)) or method(rows, *rest)
         )
     sums.play(objects, outcomes, np.array([10_000]))
-    assert (sum(seen), max(seen)) == (20_000, most)
+    assert sum(seen) >= 20_000
+    assert max(seen) == most
 
 
 def test_recurring_objects_keep_the_history_short_and_change_no_forecast(monkeypatch):
