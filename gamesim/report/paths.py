@@ -14,7 +14,7 @@ def with_short_paths(study: StudyData) -> tuple[StudyData, dict[str, Any]]:
     """The study and its scenario, with each absolute path cut to the shortest ending that no other path has."""
     spec, texts = study.plan.spec(), list[str]()
     _map_texts([spec, *(point.settings for point in study.plan.points)], texts.append)
-    endings = short_names({text for text in texts if os.path.isabs(text)}, os.sep)
+    endings = short_names({text for text in texts if os.path.isabs(text) and os.path.basename(text)}, os.sep)
 
     def shorten(value: Any) -> Any:
         return _map_texts(value, lambda text: endings.get(text, text))

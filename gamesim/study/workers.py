@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any
 
-from gamesim.errors import GamesimError, InputError
+from gamesim.errors import GamesimError, InputError, PluginError
 from gamesim.scenario import Point
 from gamesim.study.records import RunRecord
 from gamesim.study.runner import Runner, one_thread
@@ -74,9 +74,14 @@ def play_batch(pickled: bytes) -> Finished:
                 for seed in batch.seeds:
                     played.append(runner.run(batch.point, seed, with_predictions=batch.with_predictions))
         except GamesimError as error:
-            kind = InputError if isinstance(error, InputError) else type(error)
-            return [], None, (batch.point.number, batch.seeds[len(played)], kind, error.args)
+            return [], None, (batch.point.number, batch.seeds[len(played)], *_plain_error(error))
     return [run for run, _ in played], played[0][1], None
+
+
+def _plain_error(error: GamesimError) -> tuple[type[GamesimError], tuple[Any, ...]]:
+    if isinstance(error, InputError):
+        return InputError, (error.message, error.key)
+    return PluginError if isinstance(error, PluginError) else GamesimError, (str(error),)
 
 
 def _check_same_inputs(batch: Batch, runner: Runner) -> None:

@@ -105,6 +105,24 @@ def test_a_failure_on_a_worker_names_the_plugin_and_its_line():
         gamesim.run(SMALL | {"forecasters": [notebook_forecaster(fails=True)]}, jobs=2)
 
 
+def test_a_plugins_own_kind_of_input_error_comes_back_from_a_worker():
+    class RangeError(gamesim.InputError):
+        def __init__(self):
+            super().__init__("is too low here.", ("level",))
+
+    class Fussy(gamesim.Scheduler):
+        random = True
+
+        def sizes(self, reality, rng):
+            if os.getpid() != coordinator:
+                raise RangeError
+            return [reality.rounds]
+
+    coordinator = os.getpid()
+    with pytest.raises(gamesim.InputError, match=r"^packs\.level: is too low here\."):
+        gamesim.run(SMALL | {"packs": Fussy()}, jobs=2)
+
+
 def test_a_worker_that_reads_other_data_stops_the_study(workshop, monkeypatch):
     def change_the_data(batches, jobs):
         workshop.data.write_text(workshop.data.read_text() + "1,1,1\n")
