@@ -67,6 +67,11 @@ def test_a_missing_number_is_found_in_single_precision(read):
     assert_array_equal(read(**parquet(y=np.float32([1, -99.9])), missing=-99.9).table.outcomes, [1, np.nan])
 
 
+def test_an_empty_column_is_no_attribute(read):
+    with pytest.raises(InputError, match="line 2: the attribute 'x' is missing"):
+        read(**workbook(["x", "y"], [None, 1], [None, 0]), objects="x")
+
+
 def test_typed_dates_that_are_newest_first(read):
     days = [date(2024, 1, day) for day in (3, 2, 1)]
     for file in workbook(["y", "t"], *enumerate(days)), parquet(y=[0, 1, 2], t=days):

@@ -136,7 +136,7 @@ class Frame:
     def is_numeric(self, name: str, test: Callable[[Iterator[bool]], bool] = all) -> bool:
         """Whether all, or any, of the values that are there are numbers."""
         typed = all(column.is_numeric for column in self._columns(name))
-        return typed or test(bool(possible_marks(text)) for text in self.present(name))
+        return typed or not any(self.present(name)) or test(bool(possible_marks(text)) for text in self.present(name))
 
     def dates(self, name: str) -> Reading:
         if name not in self._dates:
