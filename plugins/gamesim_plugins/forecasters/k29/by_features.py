@@ -100,13 +100,18 @@ class ConstantSums(FeatureSums):
 @inline
 def _combine(series: Array, used: int, phi: Array, values: Array, magnitudes: Array) -> None:
     """values = Σ_f φ_f series[f]. Each series is flattened here, so it starts with its bins' constant terms."""
-    values[:], magnitudes[:] = 0.0, 0.0
-    for f in range(len(phi)):
-        weight = phi[f]
+    # Two features in each pass take half the time, and an odd one goes first.
+    odd = len(phi) % 2
+    for j in range(len(values)):
+        values[j] = odd * phi[0] * series[0, j]
+    for b in range(len(magnitudes)):
+        magnitudes[b] = abs(values[b])
+    for f in range(odd, len(phi), 2):
+        this, that = phi[f], phi[f + 1]
         for j in range(len(values)):
-            values[j] += weight * series[f, j]
+            values[j] += this * series[f, j] + that * series[f + 1, j]
         for b in range(len(magnitudes)):
-            magnitudes[b] += abs(weight * series[f, b])
+            magnitudes[b] += abs(this * series[f, b]) + abs(that * series[f + 1, b])
     # Where the kernel is 0 its features cancel only up to rounding, and the sign of what is left means nothing.
     for b in range(used):
         if abs(values[b]) <= magnitudes[b] * _ROUNDING:

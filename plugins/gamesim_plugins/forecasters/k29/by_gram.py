@@ -148,7 +148,7 @@ def _learn(
     rule, flat = Formula(*fields), centres.ravel()
     for i in range(len(outcomes)):
         bins[i] = expand(rule, flat, used, forecasts[i], outcomes[i], polynomials[i])
-        used = max(used, bins[i] + 1)
+        used = max(used, int(bins[i]) + 1)
     return used
 
 

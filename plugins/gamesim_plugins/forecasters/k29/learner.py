@@ -21,7 +21,7 @@ def empty_sums(rule: Formula, kernel: Kernel, setup: Setup) -> Sums:
         return ConstantSums(rule, kernel, setup, 1)
     example = np.zeros(len(setup.attributes))
     features = kernel.adapted(example, nominal_columns(setup)).features(example[None])
-    if features is not None and (count := np.shape(features)[1]) <= max(1, _MOST_BINS / padded(most_bins(rule))):
+    if features is not None and 0 < (count := np.shape(features)[1]) <= max(1, _MOST_BINS / padded(most_bins(rule))):
         return FeatureSums(rule, kernel, setup, count)
     return GramSums(rule, kernel, setup)
 
