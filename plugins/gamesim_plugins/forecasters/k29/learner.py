@@ -40,6 +40,8 @@ class K29Learner(Learner):
 
     def predict(self, pack: Pack) -> Array:
         forecasts = self.sums.forecast(pack.objects)
+        if self._plain and type(self.sums) is ConstantSums:
+            return forecasts  # nothing can overflow, and looking would add a quarter to this call
         if not self._plain:
             pack.notes[:, 0] = forecasts
         return self._announce(forecasts)
