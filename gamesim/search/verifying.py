@@ -53,9 +53,9 @@ def search(target: Target, effort: float) -> Finding:
     finding = target.finding
     if finding.reason is None and (counts := _expert_counts(target)):
         attack(target, counts, effort)
-        # The smaller game need not shrink further, so both are tried.
-        for violation in filter(None, [target.smallest, climb(target, counts, effort)]):
-            shrink(target, violation, effort)
+        climb(target, counts, effort)
+        if target.smallest:
+            shrink(target, target.smallest, effort)
     if not finding.games:
         return replace(finding, reason=finding.reason or "it applied in none of the games that the search could make")
     found = counterexample(target)
