@@ -62,9 +62,9 @@ class Reader:
             if advice.shape != self._intake.advice_shape or advice.dtype.kind != "f":
                 return False
             table[row] = advice
-        elif form is list and self._row_format:
-            try:
-                self._row_format.pack_into(table, row * self._row_format.size, *advice)  # type: ignore[arg-type]
+        elif form is list and self._row_format and advice and not hasattr(advice[0], "index"):
+            try:  # pandas 2 would let a Series of one pass for a number here, and lose its label
+                self._row_format.pack_into(table, row * self._row_format.size, *advice)  # type: ignore[arg-type, unused-ignore]
             except (struct.error, TypeError):
                 return False
         else:
