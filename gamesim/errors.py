@@ -10,7 +10,7 @@ from pathlib import Path
 
 from gamesim.named import Named
 
-Key = tuple[str | int, ...]
+KeyPath = tuple[str | int, ...]
 
 
 class GamesimError(Exception):
@@ -24,7 +24,7 @@ class InputError(GamesimError, ValueError):
     and each caller adds to the front with `under`, so that a scenario can point at the line.
     """
 
-    def __init__(self, message: str, key: Key = ()) -> None:
+    def __init__(self, message: str, key: KeyPath = ()) -> None:
         super().__init__(message, key)
         self.message = message
         self.key = key

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from gamesim.errors import InputError, Key
+from gamesim.errors import InputError, KeyPath
 from gamesim.scenario import limits
 from gamesim.scenario.bundled import find_scenario
 from gamesim.scenario.syntax import Node, YamlError, read_yaml
@@ -25,11 +25,11 @@ class Document:
         self.path, self.root = (None, Node(dict(scenario), 1)) if isinstance(scenario, Mapping) else _read(scenario)
         self.folder = (self.path.parent if self.path else Path()).absolute()
         """Where relative paths start."""
-        self.options: dict[Key, str] = {}
+        self.options: dict[KeyPath, str] = {}
         """The key of the `--set` that changed each place."""
-        self.swept: dict[Key, str] = {}
+        self.swept: dict[KeyPath, str] = {}
         """The key of the sweep that changes each place."""
-        self.written_at: dict[Key, Key] = {}
+        self.written_at: dict[KeyPath, KeyPath] = {}
         """Where each forecaster was written, before `each` moved it along its list."""
 
     @contextmanager
@@ -54,7 +54,7 @@ class Document:
             message = ": ".join(filter(None, [*where, error.message])) + (point and f" (At {point}.)")
             raise ScenarioError(message, key) from None
 
-    def _find(self, key: Key) -> tuple[int, bool]:
+    def _find(self, key: KeyPath) -> tuple[int, bool]:
         """The line of as much of `key` as was written, and whether that is all of it."""
         node = self.root
         for part in key:
@@ -65,7 +65,7 @@ class Document:
         return node.line, True
 
 
-def _cause(key: Key, changes: Mapping[Key, str], *, written: bool) -> str | None:
+def _cause(key: KeyPath, changes: Mapping[KeyPath, str], *, written: bool) -> str | None:
     """The last change that holds this key, or that made it on the way to a deeper place."""
     for place, name in reversed(list(changes.items())):
         if key[: len(place)] == place or (not written and place[: len(key)] == key):

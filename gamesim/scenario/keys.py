@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gamesim.contracts.plugin import Parameters, Plugin
-from gamesim.errors import InputError, Key, did_you_mean
+from gamesim.errors import InputError, KeyPath, did_you_mean
 from gamesim.scenario import limits
 
 _TOLD_APART = re.compile(r" (#\d+|\S+=.*)$")
@@ -32,7 +32,7 @@ def label_of(entry: object) -> str:
     return str(as_mapping(entry).get("name") or type_of(entry))
 
 
-def resolve(value: object, key: str) -> list[Key]:
+def resolve(value: object, key: str) -> list[KeyPath]:
     """Every place in `value` that a dotted key names. A list's items go by position, label, type or `*`."""
     if not key:
         return [()]
@@ -57,7 +57,7 @@ def resolve(value: object, key: str) -> list[Key]:
     return [(position, *tail) for position in chosen for tail in resolve(value[position], rest)]
 
 
-def assign(value: Any, place: Key, new: object) -> Any:
+def assign(value: Any, place: KeyPath, new: object) -> Any:
     """A copy of `value` with `new` at a place that `resolve` found."""
     if not place:
         return new
@@ -68,7 +68,7 @@ def assign(value: Any, place: Key, new: object) -> Any:
     return mapping | {head: assign(mapping.get(head), rest, new)}
 
 
-def any_within(places: Sequence[Key], others: Sequence[Key]) -> bool:
+def any_within(places: Sequence[KeyPath], others: Sequence[KeyPath]) -> bool:
     """Whether any of these places is one of the others, or a part of one."""
     outer = set(others)
     return any(place[:length] in outer for place in places for length in range(len(place) + 1))

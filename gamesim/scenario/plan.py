@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gamesim.errors import InputError, Key, under
+from gamesim.errors import InputError, KeyPath, under
 from gamesim.registry import Registry
 from gamesim.scenario import limits
 from gamesim.scenario.document import Document
@@ -61,7 +61,7 @@ class Plan:
 
     def _write_out_lists(self, written: dict[str, Any]) -> dict[str, Any]:
         swept = [str(key).split(".")[-1] for key in as_mapping(written.get("sweep"))]
-        moved: dict[Key, Key] = {}
+        moved: dict[KeyPath, KeyPath] = {}
         for key in [key for key in ("experts", "forecasters") if key in written]:
             with under(key):
                 written[key], origins = written_out(written[key], swept)

@@ -6,7 +6,7 @@ from glob import glob
 from pathlib import Path
 from typing import Any
 
-from gamesim.errors import InputError, Key
+from gamesim.errors import InputError, KeyPath
 from gamesim.scenario.document import ScenarioError
 from gamesim.scenario.keys import any_within, as_mapping, assign, resolve
 from gamesim.scenario.model import DEFAULT_GAME, LISTS
@@ -24,7 +24,7 @@ def parse_setting(text: str) -> tuple[str, Any]:
         raise InputError(f"--set {key}: {error.message}") from None
 
 
-def apply_settings(written: dict[str, Any], settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[Key, str]]:
+def apply_settings(written: dict[str, Any], settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[KeyPath, str]]:
     """The changed scenario, and which setting changed each place."""
     if not isinstance(settings, Mapping):
         raise InputError('should map dotted keys to values, such as {"seed": 1}.', ("settings",))
@@ -58,7 +58,7 @@ def _tidy(written: dict[str, Any]) -> dict[str, Any]:
     return given | {key: [given[key]] for key in LISTS if not isinstance(given.get(key, []), list | tuple)}
 
 
-def _swept_at(written: dict[str, Any], places: list[Key]) -> list[str]:
+def _swept_at(written: dict[str, Any], places: list[KeyPath]) -> list[str]:
     """The keys of the sweep that a setting at these places pins to one value. Otherwise the sweep would undo it."""
     pinned = []
     for key in as_mapping(written.get("sweep")):

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import Field
 
 from gamesim.contracts.plugin import Parameters
-from gamesim.errors import InputError, Key, under
+from gamesim.errors import InputError, KeyPath, under
 from gamesim.loop.segments import WHOLE_RANGE
 from gamesim.scenario import limits
 from gamesim.scenario.keys import any_within, assign, plain, resolve
@@ -57,7 +57,7 @@ class Axis:
     """One key of a sweep."""
 
     key: str
-    places: list[Key]
+    places: list[KeyPath]
     values: list[Any]
 
 

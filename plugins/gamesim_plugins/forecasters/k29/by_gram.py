@@ -171,4 +171,4 @@ def _play(fields: Fields, centres: Array, used: int, sums: Array, gram: Array, b
                 later, weights, coefficient = sums[b, k, stop:], gram[i, stop:], polynomial[k]
                 for n in range(len(later)):
                     later[n] += weights[n] * coefficient
-        first = stop
+        first = int(stop)
