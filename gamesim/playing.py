@@ -61,10 +61,10 @@ def play(
     registry = Registry.including(plugins)
     with under("game"):
         loss_game = Game.parse(game, registry)
-    panel = []
-    if isinstance(experts, list | tuple) and experts and all(map(_is_spec, experts)):
+    forecasters: list[Forecaster] = []
+    if isinstance(experts, list | tuple) and experts and all(map(is_spec, experts)):
         with under("experts"):
-            panel, experts = [Forecaster.parse(spec, registry) for spec in experts], None
+            forecasters, experts = [Forecaster.parse(spec, registry) for spec in experts], None
     if reality is None and outcomes is not None:
         shared_index([outcomes, experts, objects, delay])
         reality = _data(outcomes, experts, objects, loss_game)
@@ -73,7 +73,7 @@ def play(
     with under("reality"):
         source = reality if isinstance(reality, Stream) else Source.parse(reality, registry)
     with under("packs"):
-        packs = Scheduler.parse(packs, registry) if _is_spec(packs) else packs
+        packs = Scheduler.parse(packs, registry) if is_spec(packs) else packs
     with under("delay"):
         delay = (
             Delay.parse(delay) if delay is not None and np.ndim(delay) == 0 and not isinstance(delay, Delay) else delay
@@ -86,7 +86,7 @@ def play(
         loss_game,
         packs=packs,
         delay=delay,
-        experts=panel,
+        experts=forecasters,
         forecasters=[learner],
         seed=seed,
         segments=segments,
@@ -112,7 +112,7 @@ class _Borrowed(Data):
         return [array[:: -(1 + array.size // WATCHED_NUMBERS)].tobytes() for array in arrays]
 
 
-def _is_spec(value: object) -> bool:
+def is_spec(value: object) -> bool:
     return isinstance(value, str | Plugin | type) or (isinstance(value, Mapping) and "type" in value)
 
 

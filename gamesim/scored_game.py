@@ -7,8 +7,8 @@ from typing import Any
 
 from gamesim.arrays import Array, IntArray
 from gamesim.contracts.game import Game
+from gamesim.contracts.guarantee import Verdict
 from gamesim.contracts.rounds import Stretch
-from gamesim.guarantees.base import Verdict
 
 
 @dataclass(frozen=True)

@@ -1,83 +1,66 @@
-"""Learners and games as compiled loops. Nothing here imports numba until a routine is first called.
+"""Learners and games as plain loops that numba compiles. Nothing here imports numba until a loop is first run.
 
 A plugin never has to use this package: plain NumPy plugins work with compiled ones in any combination.
 """
 
 from gamesim.arrays import aligned_zeros
-from gamesim.compiled.compiling import inline, jit
-from gamesim.compiled.game import CompiledGame, Routines, mixed_loss, mixed_loss_difference
-from gamesim.compiled.language import (
-    LANES,
-    Integers,
-    Lanes,
-    Layout,
-    Numbers,
-    Row,
+from gamesim.compiled.compiling import inline, jit, vectorising
+from gamesim.compiled.elementary import exp, largest, log
+from gamesim.compiled.game import CompiledGame, mixed_loss
+from gamesim.compiled.learner import CompiledLearner, state_weights
+from gamesim.compiled.rounds import (
+    HUGE_REGRET,
+    Round,
+    average,
     awake,
-    blocks_for,
-    call,
-    exp,
-    gather,
-    lanes,
-    largest,
-    load,
-    log,
-    maximum,
-    minimum,
+    entry,
+    expert_losses,
+    exponentiate,
+    finite,
+    inner_round,
+    most_awake,
+    own_loss,
+    predict,
+    regrets,
     scratch,
-    smallest,
-    sqrt,
-    store,
-    total,
-    view,
-    where,
+    slope,
+    substitute,
+    update,
 )
-from gamesim.compiled.learner import CompiledLearner, Rule, weights_by
-from gamesim.compiled.rounds import GameCode, Round, expert_losses, load_row, own_loss, slope, substitute
-from gamesim.compiled.routine import Routine, compiled
+from gamesim.compiled.state import PerExpert, Stacked, member, stack, view
 
 __all__ = [
-    "LANES",
+    "HUGE_REGRET",
     "CompiledGame",
     "CompiledLearner",
-    "GameCode",
-    "Integers",
-    "Lanes",
-    "Layout",
-    "Numbers",
+    "PerExpert",
     "Round",
-    "Routine",
-    "Routines",
-    "Row",
-    "Rule",
+    "Stacked",
     "aligned_zeros",
+    "average",
     "awake",
-    "blocks_for",
-    "call",
-    "compiled",
+    "entry",
     "exp",
     "expert_losses",
-    "gather",
+    "exponentiate",
+    "finite",
     "inline",
+    "inner_round",
     "jit",
-    "lanes",
     "largest",
-    "load",
-    "load_row",
     "log",
-    "maximum",
-    "minimum",
+    "member",
     "mixed_loss",
-    "mixed_loss_difference",
+    "most_awake",
     "own_loss",
+    "predict",
+    "regrets",
     "scratch",
     "slope",
-    "smallest",
-    "sqrt",
-    "store",
+    "stack",
+    "state_weights",
     "substitute",
-    "total",
+    "update",
+    "vectorising",
     "view",
-    "weights_by",
-    "where",
 ]

@@ -1,5 +1,6 @@
 """Compiling plain functions with numba, on first use, and keeping the machine code on disk."""
 
+import atexit
 import dis
 import hashlib
 from collections.abc import Callable, Iterator
@@ -14,9 +15,10 @@ import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-OPTIONS = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+OPTIONS = {"error_model": "numpy"}
+REORDERED = {"fastmath": {"reassoc", "contract", "nsz"}}
 """Sums may be reordered, so that loops vectorise. NaN and infinity keep their meaning, since both occur."""
-INLINED = OPTIONS | {"forceinline": True}
+INLINED = OPTIONS | REORDERED | {"forceinline": True}
 
 
 def jit(function: Function, **options: Any) -> Function:
@@ -24,10 +26,24 @@ def jit(function: Function, **options: Any) -> Function:
     return cast(Function, Routine(function, options))
 
 
-def inline(function: Function, compiled_as: Callable[..., Any] | None = None, **options: Any) -> Function:
-    """Let compiled code call this function. It stays a plain function for Python."""
-    vars(function)["inlined"] = (compiled_as or function, options)
-    return function
+def vectorising(function: Function) -> Function:
+    """`jit` for a loop whose sums may be reordered, as those of an `inline` function are."""
+    return jit(function, **REORDERED)
+
+
+def inline(function: Function) -> Function:
+    """Let compiled code call this function. For Python it stays as it is."""
+    return compiled_as(wraps(function)(lambda *types, **named: function))(function)
+
+
+def compiled_as(choose: Callable[..., Any], **options: Any) -> Callable[[Function], Function]:
+    """`inline` for a function that has another body in compiled code, which `choose` picks by the arguments' types."""
+
+    def mark(function: Function) -> Function:
+        vars(function)["compiled_as"] = (choose, options)
+        return function
+
+    return mark
 
 
 class Routine:
@@ -47,13 +63,10 @@ class Routine:
     @cached_property
     def dispatcher(self) -> Any:
         """numba watches one file for each function. A name made from everything that it uses watches the rest."""
-        plain = self.function
-        named = FunctionType(
-            plain.__code__, plain.__globals__ | self.names, None, plain.__defaults__, plain.__closure__
-        )
+        named = _relocated(self.function, **self.names)
         parts = "\n".join(_parts((named, INLINED, self.options, _numba().config.BOUNDSCHECK), set()))
-        named.__qualname__ = f"{plain.__name__}_{hashlib.sha256(parts.encode()).hexdigest()[:16]}"
-        dispatcher = _numba().njit(**{"nogil": True, "no_cfunc_wrapper": True, **OPTIONS, **self.options})(named)
+        named.__qualname__ = f"{named.__name__}_{hashlib.sha256(parts.encode()).hexdigest()[:16]}"
+        dispatcher = _numba().njit(**{"nogil": True} | OPTIONS | self.options)(named)
         if dispatcher is not named:  # which it is under NUMBA_DISABLE_JIT
             with suppress(RuntimeError):  # there is no folder to write to
                 dispatcher.enable_caching()
@@ -80,6 +93,12 @@ def _numba() -> Any:
     return numba
 
 
+def _relocated(function: Any, **names: object) -> FunctionType:
+    """A copy that belongs to this module. numba imports the module of cached code, and a plugin file has none."""
+    scope = function.__globals__ | names | {"__name__": __name__}
+    return FunctionType(function.__code__, scope, None, function.__defaults__, function.__closure__)
+
+
 def _compile(dispatcher: Any, signature: tuple[Any, ...]) -> None:
     _discard_damaged(dispatcher)
     try:
@@ -90,16 +109,17 @@ def _compile(dispatcher: Any, signature: tuple[Any, ...]) -> None:
     except Exception:  # the index of the cache cannot be read
         dispatcher.recompile()
         dispatcher.compile(signature)
-    _discard_damaged(dispatcher)
+    _discard_damaged(dispatcher, rewritten=bool(dispatcher.stats.cache_misses))
+    atexit.register(_discard_damaged, dispatcher)  # for the code of any other types that it is called with
 
 
-def _discard_damaged(dispatcher: Any) -> None:
+def _discard_damaged(dispatcher: Any, rewritten: bool = False) -> None:
     """Damaged machine code would crash the process, so each file gets a checksum when it is first seen."""
     folder = dispatcher.stats.cache_path
     for file in Path(folder).glob(f"*.{dispatcher.py_func.__qualname__}-*.nbc") if folder else ():
         with suppress(OSError):
             checksum, record = hashlib.sha256(file.read_bytes()).digest(), file.with_suffix(".sha256")
-            if not record.exists():
+            if rewritten or not record.exists():
                 record.write_bytes(checksum)
             elif record.read_bytes() != checksum:
                 file.unlink()
@@ -129,18 +149,15 @@ def _parts(value: object, seen: set[int]) -> Iterator[str]:
 
 
 def _used_by(value: FunctionType | type) -> list[object]:
-    if isinstance(value, type):
-        methods = {name: method for name, method in vars(value).items() if hasattr(method, "inlined")}
-        for name in methods:
-            _allow_method(name)
-        return [*getattr(value, "_fields", ()), *methods.values()]
-    if (value.__module__ or "").partition(".")[0] in ("numba", "numpy", "scipy"):
+    if (value.__module__ or "").partition(".")[0] in ("builtins", "numba", "numpy", "scipy"):
         return []
-    body, options = vars(value).get("inlined", (value, None))
-    if options is not None:
+    if isinstance(value, type):
+        methods = {name: method for name, method in vars(value).items() if hasattr(method, "compiled_as")}
+        return [getattr(value, "_fields", ()), methods]
+    if compiled := vars(value).get("compiled_as"):
         _allow_function(value)
-    cells = [cell.cell_contents for cell in body.__closure__ or ()]
-    return [body.__code__, options, body.__defaults__, *cells, *_globals_in(body.__code__, body.__globals__)]
+    cells = [cell.cell_contents for cell in value.__closure__ or ()]
+    return [value.__code__, compiled, value.__defaults__, *cells, *_globals_in(value.__code__, value.__globals__)]
 
 
 def _globals_in(code: CodeType, scope: dict[str, Any]) -> Iterator[object]:
@@ -157,17 +174,7 @@ def _globals_in(code: CodeType, scope: dict[str, Any]) -> Iterator[object]:
 
 @cache
 def _allow_function(function: FunctionType) -> None:
-    body, options = vars(function)["inlined"]
-    overload = _numba().extending.overload(function, jit_options=INLINED | options, strict=False)
-    overload(wraps(body)(lambda *arguments, **named: body))
-
-
-@cache
-def _allow_method(name: str) -> None:
-    """Let compiled code call the method of this name on any named tuple that has one."""
-
-    def choose(owner: Any, *arguments: Any) -> Any:
-        method = vars(owner.instance_class).get(name)
-        return method and (lambda owner, *arguments: method(owner, *arguments))
-
-    _numba().extending.overload_method(_numba().types.BaseNamedTuple, name, jit_options=INLINED, strict=False)(choose)
+    choose, options = vars(function)["compiled_as"]
+    _numba().extending.overload(function, jit_options=INLINED | options, strict=False)(
+        wraps(choose)(lambda *types, **named: _relocated(choose(*types, **named)))
+    )

@@ -1,153 +1,118 @@
-"""The compiled loops that take a rule through rounds. Stepping and replaying share every line that computes."""
+"""The compiled driver: takes a learner through a list of moves. Stepping and replay run this same loop."""
 
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
-from gamesim.compiled.language import (
-    Integers,
-    Layout,
-    Numbers,
-    Row,
-    awake,
-    blocks_for,
-    call,
-    scratch,
-    total,
-    view,
-)
-from gamesim.compiled.rounds import GameCode, Round, load_row
-from gamesim.compiled.routine import compiled
+import numpy as np
+
+from gamesim.arrays import Array, IntArray
+from gamesim.compiled.compiling import Routine, inline, jit
+from gamesim.compiled.rounds import Round, awake, predict, update
+from gamesim.compiled.state import view
+from gamesim.contracts.rounds import ARRIVAL
+
+# In `_play`, these stand for one kind of learner and game.
+read_shared: Any = None
+read_state: Any = None
 
 
-class Machine(Layout):
-    """A rule and its game, in one array so that a call from Python has few arguments."""
+class Shared(NamedTuple):
+    """What all the copies of a learner's state have in common. In memory they follow it."""
 
-    predict: int
-    update: int
-    experts: int
-    listens: int
-    """Whether the rule uses advice, and so is passed over when nobody is awake."""
-    note_size: int
-    routed: int
-    """Whether the first note of a round says which copy of the memory plays it."""
-    memory_size: int
-    unbounded: int
-    game_start: int
-    fallback: Numbers
-    """The prediction for when nobody is awake, and after it the game's code."""
-
-
-class Arrays(NamedTuple):
-    """The memories, and a row for each round."""
-
-    memories: Numbers
-    advice: Numbers
-    predictions: Numbers
-    notes: Numbers
+    fallback: Array
+    """The prediction for when nobody is awake: the centre of the game, or on an unbounded game the latest outcome."""
+    unbounded: bool
+    low: float
+    high: float
+    formulas: Any
+    uses_advice: bool
+    routed: bool
+    """Whether a round's first note is the number of the copy that plays it."""
+    advice: Array
+    """Room for one round, with the classes as its first axis."""
+    work: Array
 
 
-@compiled
-def _game(machine: Machine) -> GameCode:
-    return view(GameCode, machine.fallback, machine.game_start, 0)
+@jit
+def list_moves(first: int, sizes: IntArray, arrivals: IntArray, arrival_ends: IntArray, moves: IntArray) -> None:
+    """Spell out an `Order`."""
+    move = arrived = 0
+    for pack in range(len(sizes)):
+        for row in range(first, first + sizes[pack]):
+            moves[move, 0], moves[move, 1] = row, sizes[pack]
+            move += 1
+        for position in range(arrived, arrival_ends[pack]):
+            moves[move, 0], moves[move, 1] = arrivals[position], ARRIVAL
+            move += 1
+        first, arrived = first + sizes[pack], arrival_ends[pack]
 
 
-@compiled
-def _open(machine: Machine, arrays: Arrays, t: int, advice: Row) -> tuple[Numbers, Round, bool]:
-    """Round t's memory, the round itself, and whether the rule has a part in it."""
-    game, experts = _game(machine), machine.experts
-    load_row(arrays.advice, t * experts * game.width, experts, game.width, advice)
-    present = 0
-    for n in range(len(advice)):
-        present += int(total(awake(advice[n])))
-    first_note = t * machine.note_size
-    copy = int(arrays.notes[first_note]) if machine.routed else 0
-    memory = view(Numbers, arrays.memories, copy * machine.memory_size, len(advice))
-    prediction = view(Numbers, arrays.predictions, t * game.width, game.width)
-    notes = view(Numbers, arrays.notes, first_note + machine.routed, machine.note_size - machine.routed)
-    return memory, Round(game, advice, experts - present, prediction, notes), present > 0 or not machine.listens
+@cache
+def driver_for(read_shared: Any, read_state: Any) -> Routine:
+    return Routine(_play, {}, read_shared=read_shared, read_state=read_state)
 
 
-@compiled
-def _predict(machine: Machine, memory: Numbers, now: Round, plays: bool, size: int) -> None:
-    if plays:
-        call(machine.predict, memory, now, 1 if machine.routed else size)
-    else:
-        for k in range(len(now.prediction)):
-            now.prediction[k] = machine.fallback[k]
+def _play(
+    memory: Array,
+    places: IntArray,
+    advice: Array,
+    objects: Array,
+    outcomes: Array,
+    predictions: Array,
+    notes: Array,
+    moves: IntArray,
+    most_arrivals: int,
+) -> int:
+    """Returns how many moves it made, which is all of them unless `most_arrivals` cut it short.
+
+    `places` has the sizes of `Shared` and of one state, where the state's places begin, and then both lists of places.
+    """
+    memory = view(memory, 0, memory.shape)
+    shared, state_places = read_shared(memory, places[3:], 0), places[places[2] :]
+    fallback, routed, rows = shared.fallback, int(shared.routed), len(advice)
+    predictions, notes = view(predictions, 0, (rows, len(fallback))), view(notes, 0, notes.shape)
+    advice, objects = view(advice, 0, advice.shape), view(objects, 0, objects.shape)
+    loaded, sleepers, lent = -1, 0, _lent(advice[0], shared.advice)
+    state = read_state(memory, state_places, places[0])
+    for move in range(len(moves)):
+        row, pack_size = moves[move, 0], moves[move, 1]
+        outcome = outcomes[row]
+        if row != loaded:
+            loaded, sleepers, lent = row, 0, _lent(advice[row], shared.advice)
+            for n in range(len(lent)):
+                sleepers += not awake(advice[row], n)
+        if routed:
+            start = places[0] + places[1] * int(notes[row, 0])
+            if not places[0] <= start < len(memory):
+                raise IndexError("the round's first note names no copy")
+            state = read_state(memory, state_places, start)
+        own = 1 if routed else pack_size, predictions[row], notes[row, routed:]
+        now = Round(lent, objects[row], sleepers, *own, shared.low, shared.high, shared.formulas, shared.work)
+        plays = sleepers == 0 or sleepers < advice.shape[1] or not shared.uses_advice
+        if pack_size != ARRIVAL:
+            for k in range(len(fallback)):
+                now.prediction[k] = fallback[k]
+            if plays:
+                predict(state, now)
+            continue
+        if not np.isnan(outcome):
+            if plays:
+                update(state, now, outcome)
+            if shared.unbounded:
+                fallback[0] = min(max(outcome, shared.low), shared.high)
+        most_arrivals -= 1
+        if not most_arrivals:
+            return move + 1
+    return len(moves)
 
 
-@compiled
-def _update(machine: Machine, memory: Numbers, now: Round, plays: bool, outcome: float) -> None:
-    if outcome == outcome:
-        if plays:
-            call(machine.update, memory, now, outcome)
-        if machine.unbounded:
-            machine.fallback[0] = min(max(outcome, now.game.low), now.game.high)
-
-
-@compiled
-def predict_pack(
-    machine: Machine, memories: Numbers, advice: Numbers, predictions: Numbers, notes: Numbers, first: int, end: int
-) -> None:
-    arrays = Arrays(memories, advice, predictions, notes)
-    row = scratch(blocks_for(machine.experts), _game(machine).width)
-    for t in range(first, end):
-        memory, now, plays = _open(machine, arrays, t, row)
-        _predict(machine, memory, now, plays, end - first)
-
-
-@compiled
-def observe_pack(
-    machine: Machine,
-    memories: Numbers,
-    advice: Numbers,
-    predictions: Numbers,
-    notes: Numbers,
-    outcomes: Numbers,
-    first: int,
-    end: int,
-) -> None:
-    arrays = Arrays(memories, advice, predictions, notes)
-    row = scratch(blocks_for(machine.experts), _game(machine).width)
-    for t in range(first, end):
-        memory, now, plays = _open(machine, arrays, t, row)
-        _update(machine, memory, now, plays, outcomes[t])
-
-
-@compiled
-def play_packs(
-    machine: Machine,
-    memories: Numbers,
-    advice: Numbers,
-    predictions: Numbers,
-    notes: Numbers,
-    outcomes: Numbers,
-    start: int,
-    sizes: Integers,
-    arrivals: Integers,
-    arrival_ends: Integers,
-) -> None:
-    """Play a `Script`. With no `arrival_ends`, each pack's outcomes arrive as it ends."""
-    arrays = Arrays(memories, advice, predictions, notes)
-    row = scratch(blocks_for(machine.experts), _game(machine).width)
-    late, arrived = len(arrival_ends) > 0, 0
-    for p in range(len(sizes)):
-        size = sizes[p]
-        at_once = size == 1 and not late
-        for t in range(start, start + size):
-            memory, now, plays = _open(machine, arrays, t, row)
-            _predict(machine, memory, now, plays, size)
-            if at_once:  # the classical protocol, in which the round need not be opened twice
-                _update(machine, memory, now, plays, outcomes[t])
-        start += size
-        end = arrival_ends[p] if late else start
-        for position in range(end if at_once else arrived, end):
-            t = arrivals[position] if late else position
-            memory, now, plays = _open(machine, arrays, t, row)
-            _update(machine, memory, now, plays, outcomes[t])
-        arrived = end
-
-
-@compiled
-def weigh_all(routine: int, memory: Numbers, experts: int, everybody: Numbers, weights: Numbers) -> None:
-    blocks = blocks_for(experts)
-    call(routine, view(Numbers, memory, 0, blocks), view(Row, everybody, 0, blocks), view(Row, weights, 0, blocks))
+@inline
+def _lent(advice: Array, copy: Array) -> Array:
+    """Probability vectors are copied so that each class's lie side by side, which lets loops vectorise."""
+    if advice.ndim == 1:
+        return advice
+    else:  # noqa: RET505 - numba drops the branch that does not apply
+        for n in range(len(advice)):
+            for k in range(len(copy)):
+                copy[k, n] = advice[n, k]
+        return copy.T

@@ -1,14 +1,16 @@
-"""The exponential and the logarithm, in forms that let a loop vectorise.
+"""The exponential, the logarithm and the maximum, in forms that let a loop vectorise.
 
-A loop that calls the C library's goes one expert at a time, and is several times slower. These are within two units
-in the last place of NumPy's, which are what Python itself calls.
+A loop that calls the C library's goes one expert at a time, and is several times slower. `exp` and `log` are within two
+units in the last place of NumPy's, which are what Python itself calls.
 """
 
 import math
+from collections.abc import Callable
+from typing import Any, cast
 
 import numpy as np
 
-from gamesim.compiled.compiling import inline
+from gamesim.compiled.compiling import compiled_as, inline
 
 # ln 2 in two parts. The first has so few bits that its product with an exponent is exact.
 LN2_HIGH = math.floor(math.log(2) * 2**32) / 2**32
@@ -17,16 +19,6 @@ LN2_LOW = 1.9082149292705877e-10
 ROUNDER = 1.5 * 2**52 + 1023
 LOWEST, HIGHEST = -1023 * math.log(2), 1024 * math.log(2)
 ROOT_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))
-
-
-def exp(x: float) -> float:
-    """e^x. It is 0 below about 1e-308."""
-    return float(np.exp(x))
-
-
-def log(x: float) -> float:
-    """ln x."""
-    return float(np.log(x))
 
 
 def _exp(x: float) -> float:
@@ -64,6 +56,38 @@ def _log(x: float) -> float:
     return x if x == math.inf else found
 
 
-# Reordering would undo the rounding that both rely on.
-inline(exp, _exp, fastmath={"contract"})
-inline(log, _log, fastmath={"contract"})
+# Neither may be reordered, which would undo the rounding that they rely on.
+@compiled_as(lambda x: _exp, fastmath={"contract"})
+def exp(x: float) -> float:
+    """e^x."""
+    return cast(float, np.exp(x))
+
+
+@compiled_as(lambda x: _log, fastmath={"contract"})
+def log(x: float) -> float:
+    """ln x."""
+    return cast(float, np.log(x))
+
+
+@inline
+def largest(term: Callable[[Any, int], float], arguments: Any, count: int) -> float:
+    """The largest `term(arguments, n)` for n below `count`. None may be NaN.
+
+    A maximum vectorises over integers and not over floats, and that pays only where there are many.
+    """
+    if count < 32:
+        most = -math.inf
+        for n in range(count):
+            most = max(most, term(arguments, n))
+        return most
+    most_bits = _in_order(np.float64(-math.inf).view(np.int64))
+    for n in range(count):
+        most_bits = max(most_bits, _in_order(np.float64(term(arguments, n)).view(np.int64)))
+    found: float = np.int64(_in_order(most_bits)).view(np.float64)
+    return found
+
+
+@inline
+def _in_order(bits: Any) -> Any:
+    """Turns a float's bits into an integer that is in the same order as the floats, and back."""
+    return bits ^ ((bits >> 63) & (2**63 - 1))

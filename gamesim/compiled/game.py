@@ -1,79 +1,75 @@
-"""Games whose formulas are routines. Their NumPy methods run those same routines."""
+"""Games whose formulas are compiled. Their NumPy methods run those same formulas."""
 
 import math
 from abc import abstractmethod
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gamesim.arrays import Array
-from gamesim.compiled.language import (
-    LANES,
-    Numbers,
-    Row,
-    blocks_for,
-    call,
-    exp,
-    lanes,
-    largest,
-    maximum,
-    scratch,
-    store,
-    total,
-    view,
-)
-from gamesim.compiled.rounds import GameCode, load_row
-from gamesim.compiled.routine import Routine, compiled
+from gamesim.arrays import Array, frozen
+from gamesim.compiled.compiling import Routine, inline
+from gamesim.compiled.elementary import exp
+from gamesim.compiled.rounds import call_losses, call_slope, call_substitute
+from gamesim.compiled.state import view
 from gamesim.contracts.game import Game
 
-
-class Routines(NamedTuple):
-    """A game's formulas. One that is None is left to the numerical default."""
-
-    losses: Routine[None]
-    """(game, advice: Row, outcome: float, losses: Row). NaN advice has a NaN loss."""
-    slope: Routine[None] | None = None
-    """(game, prediction: Numbers, outcome: float, gradient: Numbers)"""
-    substitute: Routine[None] | None = None
-    """(game, eta: float, log_weights: Row, advice: Row, prediction: Numbers)"""
-    parameters: tuple[float, ...] = ()
+Formulas: Any = None
+"""In the loops at the end, the class of one game's formulas."""
 
 
 class CompiledGame(Game):
     @abstractmethod
-    def routines(self) -> Routines: ...
+    def formulas(self) -> tuple[float, ...]:
+        """A named tuple of parameters with these `inline` methods. Only the first is required.
+
+        - `losses(advice, outcome, losses)`, with NaN for a sleeper
+        - `slope(prediction, outcome, slopes)`
+        - `substitute(eta, log_weights, advice, work, prediction)`, where `work` has room for each expert's loss
+        """
 
     def loss(self, predictions: Array, outcomes: Array) -> Array:
         shape, predictions, outcomes = self._paired(predictions, outcomes)
-        return _losses(self, predictions[:, None], outcomes).reshape(shape)
+        return self._losses(predictions[:, None], outcomes).reshape(shape)
 
     def expert_losses(self, advice: Array, outcomes: Array) -> Array:
         if type(self).loss is not CompiledGame.loss:
             return super().expert_losses(advice, outcomes)
-        return _losses(self, advice, outcomes)
+        return self._losses(advice, outcomes)
 
     def gradient(self, predictions: Array, outcomes: Array) -> Array:
-        routine = self.routines().slope
-        if routine is None:
+        if not hasattr(self.formulas(), "slope"):
             return super().gradient(predictions, outcomes)
         shape, predictions, outcomes = self._paired(predictions, outcomes)
-        slopes = np.empty(predictions.shape)
-        _each_slope(_bare_code(self), routine.address, predictions, outcomes, slopes)
+        slopes = np.empty((len(outcomes), self.prediction_space.centre.size))
+        self._run(_each_slope, frozen(predictions).reshape(slopes.shape), frozen(outcomes), slopes)
         return slopes.reshape(shape + self.prediction_space.shape)
 
     def substitute(self, log_weights: Array, advice: Array, eta: float) -> Array:
-        routine = self.routines().substitute
-        if routine is None:
+        if not hasattr(self.formulas(), "substitute"):
             return super().substitute(log_weights, advice, eta)
-        advice = _checked_advice(self, advice)
-        rounds, experts = advice.shape[:2]
-        if np.shape(log_weights) not in ((experts,), (1, experts), (rounds, experts)):
-            raise ValueError(f"log_weights has shape {np.shape(log_weights)}, but advice has {advice.shape}")
-        predictions = np.empty((rounds, *advice.shape[2:]))
-        weights = np.ascontiguousarray(log_weights, dtype=np.float64)
-        _each_substitution(_bare_code(self), routine.address, float(eta), weights, advice, experts, predictions)
-        return predictions
+        advice = self._checked(advice)
+        awake = ~np.isnan(advice if advice.ndim == 2 else advice[..., 0])
+        # Large log-weights would swallow the last digits of the losses that are subtracted from them.
+        log_weights = np.where(awake, np.broadcast_to(log_weights, awake.shape), -np.inf)
+        log_weights -= log_weights.max(axis=1, keepdims=True)
+        predictions = np.empty((len(advice), self.prediction_space.centre.size))
+        self._run(_each_substitution, float(eta), log_weights, advice, np.empty(advice.shape[1]), predictions)
+        return predictions.reshape(len(advice), *advice.shape[2:])
+
+    def _losses(self, advice: Array, outcomes: Array) -> Array:
+        advice = self._checked(advice)
+        if np.shape(outcomes) != advice.shape[:1]:
+            raise ValueError(f"there are {len(advice)} rounds of advice, but outcomes has shape {np.shape(outcomes)}")
+        losses = np.empty(advice.shape[:2])
+        self._run(_each_loss, advice, frozen(outcomes), losses)
+        return losses
+
+    def _checked(self, advice: Array) -> Array:
+        if np.ndim(advice) < 2 or np.shape(advice)[2:] != self.prediction_space.shape:
+            raise ValueError(f"advice should have the shape (rounds, experts) + {self.prediction_space.shape}")
+        return frozen(advice)
 
     def _paired(self, predictions: Array, outcomes: Array) -> tuple[tuple[int, ...], Array, Array]:
         """The broadcast shape, and the two arrays flattened to one row for each pair."""
@@ -82,101 +78,57 @@ class CompiledGame(Game):
         if np.shape(predictions) != np.shape(outcomes) + point:
             shape = np.broadcast_shapes(shape, np.shape(outcomes))
             predictions, outcomes = np.broadcast_to(predictions, shape + point), np.broadcast_to(outcomes, shape)
-        return shape, _doubles(predictions).reshape(-1, *point), _doubles(outcomes).ravel()
+        return shape, np.asarray(predictions).reshape(-1, *point), np.asarray(outcomes).ravel()
+
+    def _run(self, loop: Callable[..., None], *arguments: object) -> None:
+        formulas = self.formulas()
+        _compiled(loop, type(formulas))(tuple(map(float, formulas)), *arguments)
 
 
-def game_code(game: Game, losses: int = 0, slope: int = 0, substitute: int = 0) -> GameCode:
-    space = game.prediction_space
-    return GameCode(
-        losses=losses,
-        slope=slope,
-        substitute=substitute,
-        width=math.prod(space.shape),
-        low=space.low,
-        high=space.high,
-        parameters=np.array(game.routines().parameters if isinstance(game, CompiledGame) else ()),
-    )
+class NoFormulas(NamedTuple):
+    pass
 
 
-@compiled
-def mixed_loss(log_weights: Row, losses: Row, eta: float) -> float:
-    """−(1/η) ln Σ w exp(−η loss) over those awake. It is g(ω) if the weights are normalised, else g(ω) + a constant."""
-    tops, terms = lanes(-math.inf), lanes(0.0)
-    for n in range(len(losses)):
-        tops = maximum(log_weights[n] - eta * losses[n], tops)
-    top = largest(tops)
-    for n in range(len(losses)):
-        terms += maximum(exp(log_weights[n] - eta * losses[n] - top), 0.0)
-    return (top + math.log(total(terms))) * (-1 / eta)
+def own_formulas(game: Game) -> tuple[float, ...]:
+    """A game's compiled formulas, unless it has none, or has put a method of its own in the place of one."""
+    methods = "loss", "gradient", "substitute"
+    if isinstance(game, CompiledGame) and all(getattr(type(game), m) is getattr(CompiledGame, m) for m in methods):
+        return game.formulas()
+    return NoFormulas()
 
 
-@compiled
-def mixed_loss_difference(log_weights: Row, losses: Row, other_losses: Row, eta: float) -> float:
-    """g(ω) − g(ω′). Unless the terms are all tiny, it takes one logarithm and no search for the largest."""
-    terms, other_terms = lanes(0.0), lanes(0.0)
-    for n in range(len(losses)):
-        terms += maximum(exp(log_weights[n] - eta * losses[n]), 0.0)
-        other_terms += maximum(exp(log_weights[n] - eta * other_losses[n]), 0.0)
-    mass, other_mass = total(terms), total(other_terms)
-    if 1e-6 < mass < 1e6 and 1e-6 < other_mass < 1e6:
-        return math.log(other_mass / mass) * (1 / eta)
-    return mixed_loss(log_weights, losses, eta) - mixed_loss(log_weights, other_losses, eta)
+@inline
+def mixed_loss(formulas: Any, eta: float, log_weights: Array, advice: Array, outcome: float, work: Array) -> float:
+    """−(1/η) ln Σ w exp(−η λ(x, ω)) over those awake: g(ω), plus a constant unless the weights are normalised."""
+    call_losses(formulas, advice, outcome, work)
+    top, mass = -math.inf, 0.0
+    for n in range(len(work)):
+        exponent = log_weights[n] - eta * work[n]
+        top = exponent if exponent > top else top
+    for n in range(len(work)):
+        term = exp(log_weights[n] - eta * work[n] - top)
+        mass += term if term > 0 else 0.0
+    return (top + float(np.log(mass))) * (-1 / eta)
 
 
-@lru_cache(maxsize=256)
-def _bare_code(game: CompiledGame) -> Array:
-    return game_code(game, game.routines().losses.address).flat
+@cache
+def _compiled(loop: Callable[..., None], formulas: type) -> Routine:
+    return Routine(loop, {}, Formulas=formulas)
 
 
-def _doubles(array: Array) -> Array:
-    return np.ascontiguousarray(array, dtype=np.float64)
-
-
-def _checked_advice(game: Game, advice: Array) -> Array:
-    advice = _doubles(advice)
-    if advice.ndim < 2 or advice.shape[2:] != game.prediction_space.shape:
-        raise ValueError(f"advice should have the shape (rounds, experts) + {game.prediction_space.shape}")
-    return advice
-
-
-def _losses(game: CompiledGame, advice: Array, outcomes: Array) -> Array:
-    advice = _checked_advice(game, advice)
-    if np.shape(outcomes) != advice.shape[:1]:
-        raise ValueError(f"there are {len(advice)} rounds of advice, but outcomes has shape {np.shape(outcomes)}")
-    losses = np.empty(advice.shape[:2])
-    _each_loss(_bare_code(game), advice, advice.shape[1], _doubles(outcomes), losses)
-    return losses
-
-
-@compiled
-def _each_loss(game: GameCode, advice: Numbers, experts: int, outcomes: Numbers, losses: Numbers) -> None:
-    row, row_losses = scratch(blocks_for(experts), game.width), scratch(blocks_for(experts), 1)
+def _each_loss(parameters: tuple[float, ...], advice: Array, outcomes: Array, losses: Array) -> None:
+    formulas, advice, losses = Formulas(*parameters), view(advice, 0, advice.shape), view(losses, 0, losses.shape)
     for t in range(len(outcomes)):
-        load_row(advice, t * experts * game.width, experts, game.width, row)
-        call(game.losses, game, row, outcomes[t], row_losses)
-        for n in range(len(row)):
-            store(losses, t * experts + n * LANES, experts - n * LANES, row_losses[n])
+        call_losses(formulas, advice[t], outcomes[t], losses[t])
 
 
-@compiled
-def _each_slope(game: GameCode, routine: int, predictions: Numbers, outcomes: Numbers, slopes: Numbers) -> None:
+def _each_slope(parameters: tuple[float, ...], predictions: Array, outcomes: Array, slopes: Array) -> None:
     for t in range(len(outcomes)):
-        start, width = t * game.width, game.width
-        call(routine, game, view(Numbers, predictions, start, width), outcomes[t], view(Numbers, slopes, start, width))
+        call_slope(Formulas(*parameters), predictions[t], outcomes[t], slopes[t])
 
 
-@compiled
 def _each_substitution(
-    game: GameCode, routine: int, eta: float, log_weights: Numbers, advice: Numbers, experts: int, predictions: Numbers
+    parameters: tuple[float, ...], eta: float, log_weights: Array, advice: Array, work: Array, predictions: Array
 ) -> None:
-    row, weights = scratch(blocks_for(experts), game.width), scratch(blocks_for(experts), 1)
-    for t in range(len(predictions) // game.width):
-        load_row(advice, t * experts * game.width, experts, game.width, row)
-        load_row(log_weights, t * experts if len(log_weights) > experts else 0, experts, 1, weights)
-        # Large log-weights would swallow the last digits of the losses that are subtracted from them.
-        tops = lanes(-math.inf)
-        for n in range(len(row)):
-            tops = maximum(weights[n] + 0.0 * row[n], tops)
-        for n in range(len(row)):
-            weights[n] -= largest(tops)
-        call(routine, game, eta, weights, row, view(Numbers, predictions, t * game.width, game.width))
+    for t in range(len(predictions)):
+        call_substitute(Formulas(*parameters), eta, log_weights[t], advice[t], work, predictions[t])

@@ -1,155 +1,191 @@
-"""A learner made of two routines and their memory."""
+"""A learner made of declared state with compiled `predict` and `update`."""
 
-from collections.abc import Callable
-from contextlib import nullcontext
-from dataclasses import dataclass
-from typing import Any
+import time
+from typing import Any, Protocol
 
 import numpy as np
 
-from gamesim.arrays import Array, IntArray, aligned_zeros
+from gamesim.arrays import MOST_BYTES, Array, IntArray, aligned_zeros, frozen
 from gamesim.compiled import driver
-from gamesim.compiled.bridge import Bridge
-from gamesim.compiled.language import Layout, padded
-from gamesim.compiled.routine import Routine
-from gamesim.contracts.forecaster import Learner, Setup
-from gamesim.contracts.rounds import NO_NOTES, Board, Hands, Pack, Script, Stretch
+from gamesim.compiled.game import own_formulas
+from gamesim.compiled.numpy_games import IN_PLAY, NumpyFormulas
+from gamesim.compiled.rounds import WORK_ROWS
+from gamesim.compiled.state import LINE, fields_of, flatten
+from gamesim.contracts.forecaster import Learner
+from gamesim.contracts.rounds import Order, Pack
+from gamesim.contracts.setup import Setup
+from gamesim.errors import InputError
 
-_NO_ARRIVALS: IntArray = np.empty(0, dtype=np.int64)
+Columns = tuple[Array, Array, Array, Array, Array]
+"""Read-only advice, objects and outcomes, and then predictions and notes: contiguous, with a row for each round."""
+
+QUICK_CALL = 0.02
+"""Python sees Ctrl-C only between calls, so a call gets more moves only after one that took fewer seconds than this."""
 
 
-@dataclass(frozen=True)
-class Rule:
-    predict: Routine[None]
-    """(memory, now: Round, pack_size: int). Writes `now.prediction`."""
-    update: Routine[None]
-    """(memory, now: Round, outcome: float)"""
-    memory: Layout
-    """The state before the first round."""
-    weights: Callable[[Array], Array] | None = None
-    """From the flat memory to the experts' weights, for reports."""
-    note_size: int = 0
-    listens: bool = True
-    """Whether it uses advice. If so, a round with nobody awake never reaches it."""
-    reads_predictions: bool = True
-    """False if, while everybody is awake, it predicts by `substitute` at one rate and never looks at the result."""
+class Router(Protocol):
+    """Shares the rounds out among copies of a learner. `Live` saves its attributes as it saves a learner's."""
+
+    def route(self, moves: IntArray, notes: Array) -> int:
+        """Write each predicted round's copy as its first note, and return how many copies there must be.
+
+        Each move is a row of `notes`, and then `ARRIVAL` or the size of the pack in which that round is predicted.
+        """
 
 
 class CompiledLearner(Learner):
-    """Steps and replays a `Rule`.
+    """Plays a `state`: a named tuple of arrays and fixed numbers, with `inline` methods `predict` and `update`.
 
-    With nobody awake it predicts the centre of the game, or on an unbounded game the latest outcome, and learns
-    nothing. A `routed` learner holds many copies of the memory, and the first note of each round picks one.
+    `note_size` is the length of `Round.notes`. If it `uses_advice`, a round with nobody awake never reaches it.
+    `only_substitutes` promises that it predicts by `substitute`, and reads a prediction only through `own_loss`.
     """
 
-    saves_private = False
+    def __init__(
+        self, state: Any, setup: Setup, note_size: int = 0, *, uses_advice: bool = True, only_substitutes: bool = False
+    ) -> None:
+        _check_declaration(state)
+        self.initial, self.note_size, self.experts = state, note_size, setup.experts
+        self.router: Router | None = None
+        self.copies = 0
+        self._setup, self._uses_advice, self._memory = setup, uses_advice, np.empty(0)
+        self._numpy = NumpyFormulas(setup.game, postpones=only_substitutes)
+        self._move = np.zeros((1, 2), dtype=np.int64)
+        self._most_moves = self._most_arrivals = 2
+        self._state_size = sum(np.size(field) for field in fields_of(state))
 
-    def __init__(self, rule: Rule, setup: Setup, routed: bool = False) -> None:
-        space = setup.game.prediction_space
-        self._rule, self._copies = rule, 0
-        self.note_size = rule.note_size + routed
-        self._shape = space.shape
-        self._bridge = Bridge(setup.game)
-        machine = driver.Machine(
-            predict=rule.predict.address,
-            update=rule.update.address,
-            experts=len(setup.experts),
-            listens=rule.listens,
-            note_size=self.note_size,
-            routed=routed,
-            memory_size=len(rule.memory.flat),
-            unbounded=not space.bounded,
-            game_start=space.centre.size,
-            fallback=np.concatenate([space.centre.ravel(), self._bridge.code]),
-        )
-        self._machine = machine.flat
-        self._fallback = machine.flat[machine.saved["fallback"]][: space.centre.size]
-        self._memories = np.empty((0, len(rule.memory.flat)))
-        self.reserve(1)
+    def route_by(self, router: Router, expected_copies: int) -> None:
+        """Before the first round: become as many copies as this router asks for. It gets the first note."""
+        self._check_memory(expected_copies)
+        self.router, self.note_size = router, self.note_size + 1
 
-    def reserve(self, copies: int) -> None:
-        """Make sure that there are this many copies of the memory."""
-        if copies <= self._copies:
-            return
-        self._copies = copies
-        held, size = self._memories.shape
+    def make_copies(self, copies: int) -> None:
+        """Make sure that there are this many copies of the state. The memory is laid out on the first call."""
+        if not self.copies:
+            self._lay_out()
+        self._check_memory(copies)
+        self.copies = max(self.copies, copies)
+        held = (len(self._memory) - self._places[0]) // len(self._fresh)
         if copies > held:
-            grown = aligned_zeros(max(copies, 2 * held), size)
-            grown[:held], grown[held:] = self._memories, self._rule.memory.flat
-            self._memories = grown
+            more = max(copies - held, held // 4)
+            self._memory, old = aligned_zeros(len(self._memory) + more * len(self._fresh)), self._memory
+            self._memory[: len(old)], self._memory[len(old) :].reshape(more, -1)[:] = old, self._fresh
+
+    def state(self, copy: int = 0) -> Any:
+        """The state now. Its arrays are views."""
+        self.make_copies(1)
+        places = self._places
+        return self._read_state(self._memory, places[places[2] :], places[0] + copy * places[1])
+
+    @property
+    def fallback(self) -> Array:
+        """A view of the prediction for when nobody is awake."""
+        self.make_copies(1)
+        return self._memory[: self._setup.game.prediction_space.centre.size]
 
     def predict(self, pack: Pack) -> Array:
-        predictions = np.empty((len(pack), *self._shape))
-        driver.predict_pack(self._machine, self._memories, pack.advice, predictions, pack.notes, 0, len(pack))
-        self._bridge.raise_failure()
+        predictions = np.empty((len(pack), *self._setup.game.prediction_space.shape))
+        columns = self._columns(pack, predictions, np.empty(len(pack)))
+        self.play(columns, Order.of_pack(0, len(pack)))
+        if self.note_size:
+            pack.notes[:] = columns[-1]
         return predictions
 
     def observe(self, pack: Pack, predictions: Array, outcomes: Array) -> None:
-        driver.observe_pack(self._machine, self._memories, pack.advice, predictions, pack.notes, outcomes, 0, len(pack))
-        self._bridge.raise_failure()
+        columns = self._columns(pack, np.array(predictions, dtype=np.float64, order="C"), outcomes)
+        self.play(columns, Order.of_arrivals(np.arange(len(pack))))
 
-    def bind(self, board: Board) -> Hands:
-        machine, bridge = self._machine, self._bridge
-        predict_pack, observe_pack = driver.predict_pack.unchecked, driver.observe_pack.unchecked
-        advice, notes, predictions, outcomes = board.rows.advice, board.rows.notes, board.predictions, board.outcomes
-
-        def predict(first: int, end: int) -> None:
-            predict_pack(machine, self._memories, advice, predictions, notes, first, end)
-            if bridge.failure:
-                bridge.raise_failure()
-
-        def observe(first: int, end: int) -> None:
-            observe_pack(machine, self._memories, advice, predictions, notes, outcomes, first, end)
-            if bridge.failure:
-                bridge.raise_failure()
-
-        return Hands(predict, observe)
-
-    def replay(self, stretch: Stretch, notes: Array | None = None) -> Array:
-        predictions = np.empty((len(stretch), *self._shape))
-        if notes is None:
-            notes = np.empty((len(stretch), self.note_size)) if self.note_size else NO_NOTES
-        self._play(stretch.advice, predictions, notes, stretch.outcomes, 0, stretch.sizes, _NO_ARRIVALS, _NO_ARRIVALS)
-        return predictions
-
-    def replay_late(self, script: Script) -> bool:
-        moves = script.rows.advice, script.predictions, script.rows.notes, script.outcomes
-        self._play(*moves, script.waiting, script.sizes, script.arrivals, script.arrival_ends)
-        return True
+    def forget(self, pack: Pack) -> None:
+        shape = self._setup.game.prediction_space.shape
+        self.observe(pack, np.full((len(pack), *shape), np.nan), np.full(len(pack), np.nan))
 
     def weights(self) -> Array | None:
-        return self._rule.weights(self._memories[0].copy()) if self._rule.weights else None
+        return state_weights(self.state())
 
-    @property
-    def memory(self) -> dict[str, Array]:
-        """The state by name, with a row for each copy."""
-        rows = self._memories[: self._copies]
-        return {"fallback": self._fallback} | {name: rows[:, span] for name, span in self._rule.memory.saved.items()}
+    def move(self, columns: Columns, row: int, pack_size: int) -> None:
+        """`play` for one move, which is all that a game against an adversary or a `Live` usually has."""
+        move = self._move
+        move[0, 0], move[0, 1] = row, pack_size
+        self._route(move, columns[-1])
+        self._run(columns, move)
 
-    @memory.setter
-    def memory(self, state: dict[str, Array]) -> None:
-        self._fallback[:] = state["fallback"]
-        for name, span in self._rule.memory.saved.items():
-            self.reserve(len(state[name]))
-            self._memories[: len(state[name]), span] = state[name]
+    def play(self, columns: Columns, order: Order) -> None:
+        """Make these moves, and fill in the predictions and notes. The caller vouches for the shapes and the rows."""
+        moves = np.empty((order.sizes.sum() + len(order.arrivals), 2), dtype=np.int64)
+        sizes, arrivals, arrival_ends = (frozen(part, np.int64) for part in order[1:])
+        driver.list_moves(order.first, sizes, arrivals, arrival_ends, moves)
+        self._route(moves, columns[-1])
+        while len(moves):
+            began = time.perf_counter()
+            made = self._run(columns, moves[: self._most_moves])
+            if made < len(moves) and time.perf_counter() - began < QUICK_CALL:
+                # An update can cost a thousand times what a prediction does, so it has a limit of its own.
+                self._most_arrivals *= 8 if made < self._most_moves else 1
+                self._most_moves = max(self._most_moves, 8 * made)
+            moves = moves[made:]
 
-    def _play(self, advice: Array, *rest: object) -> None:
-        bridge = self._bridge
-        at_once = bridge.substitutes_in_python and not self._rule.reads_predictions and not np.isnan(advice).any()
-        with bridge.substituting_at_the_end() if at_once else nullcontext():
-            driver.play_packs(self._machine, self._memories, advice, *rest)
-            bridge.raise_failure()
+    def _route(self, moves: IntArray, notes: Array) -> None:
+        if (copies := self.router.route(moves, notes) if self.router else 1) > self.copies:
+            self.make_copies(copies)
+
+    def _run(self, columns: Columns, moves: IntArray) -> int:
+        IN_PLAY.formulas = self._numpy
+        try:
+            made: int = self._driver.run(self._memory, self._places, *columns, moves, self._most_arrivals)
+        except BaseException:
+            self._numpy.postponed.clear()  # they are to be written to arrays that may not last
+            raise
+        if self._numpy.postponed:
+            self._numpy.catch_up()
+        return made
+
+    def _lay_out(self) -> None:
+        game, experts = self._setup.game, len(self._setup.experts)
+        space = game.prediction_space
+        # A vector loop is taken only if what it writes lies well apart from what it reads, so the rows are wide.
+        widest = max(experts, self.note_size, space.centre.size, 4 * LINE)
+        work = np.zeros((len(WORK_ROWS) + 1, widest + -widest % LINE))
+        room = np.zeros((*space.shape, experts)), work
+        facts = not space.bounded, space.low, space.high, own_formulas(game), self._uses_advice, bool(self.router)
+        self._memory, shared_places, read_shared = flatten(driver.Shared(space.centre.ravel(), *facts, *room))
+        self._fresh, state_places, self._read_state = flatten(self.initial)
+        sizes = [len(self._memory), len(self._fresh), 3 + len(shared_places)]
+        self._places = np.concatenate([sizes, shared_places, state_places])
+        self._driver = driver.driver_for(read_shared, self._read_state)
+
+    def _check_memory(self, copies: int) -> None:
+        if (size := 8 * self._state_size * copies) > MOST_BYTES:
+            cause = f"{copies:,} copies of this learner would take {size / 1e9:,.0f} GB of memory"
+            raise InputError(f"{cause}, and the limit is {MOST_BYTES / 1e9:g} GB. Use smaller packs or fewer experts.")
+
+    def _columns(self, pack: Pack, predictions: Array, outcomes: Array) -> Columns:
+        """Compiled code checks no index, and a plugin that wraps this learner may pass anything."""
+        setup, rounds = self._setup, len(pack)
+        shape = setup.game.prediction_space.shape
+        notes = np.array(pack.notes, dtype=np.float64, order="C") if self.note_size else np.empty((rounds, 0))
+        if notes.shape != (rounds, self.note_size):
+            raise ValueError(f"the learner that it calls keeps notes. Set `note_size` to that one's, {self.note_size}.")
+        found = pack.advice.shape, pack.objects.shape, np.shape(outcomes), predictions.shape
+        wanted = (rounds, len(setup.experts), *shape), (rounds, len(setup.attributes)), (rounds,), (rounds, *shape)
+        if found != wanted:
+            raise ValueError(f"advice, objects, outcomes and predictions have the shapes {found}, not {wanted}.")
+        return frozen(pack.advice), frozen(pack.objects), frozen(outcomes), predictions, notes
 
 
-def weights_by(weigh: Routine[Any], experts: int, logarithms: bool = False) -> Callable[[Array], Array]:
-    """`Rule.weights` from the routine `weigh(memory, advice: Row, weights: Row)`. All zeros stand for equal weights."""
+def state_weights(state: Any) -> Array | None:
+    """The experts' weights, where a state has a field or a plain method `weights`."""
+    found = getattr(state, "weights", None)
+    with np.errstate(all="ignore"):
+        return None if found is None else np.array(found() if callable(found) else found)
 
-    def weights(memory: Array) -> Array:
-        everybody, row = np.zeros((2, padded(experts)))
-        everybody[experts:] = np.nan
-        driver.weigh_all(weigh.address, memory, experts, everybody, row)
-        found = np.exp(row[:experts] - row[:experts].max()) if logarithms else row[:experts]
-        normalised: Array = found / found.sum() if found.any() else np.full(experts, 1 / experts)
-        return normalised
 
-    return weights
+def _check_declaration(state: Any) -> None:
+    if not hasattr(state, "_fields"):
+        raise TypeError(f"the state of a CompiledLearner must be a NamedTuple, not {type(state).__name__}.")
+    for name in "predict", "update":
+        if not hasattr(getattr(state, name, None), "compiled_as"):
+            raise TypeError(f"{type(state).__name__} must have the method `{name}`, under `@gamesim.compiled.inline`.")
+    if not any(np.size(field) for field in fields_of(state)):
+        raise TypeError(f"{type(state).__name__} must have a field.")
+    for field in fields_of(state):
+        if not isinstance(field, int | float | np.ndarray | np.number | np.bool_):
+            raise TypeError(f"{type(state).__name__} may hold only numbers and arrays, not {field!r:.80}.")

@@ -3,20 +3,13 @@
 import enum
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
-
-import numpy as np
+from typing import ClassVar
 
 from gamesim.arrays import Array
-from gamesim.contracts.game import Game
+from gamesim.contracts.guarantee import Guarantee
 from gamesim.contracts.plugin import Plugin
-from gamesim.contracts.rounds import Board, Hands, Pack, Script, Stretch
-from gamesim.errors import InputError
-
-if TYPE_CHECKING:
-    from gamesim.guarantees.base import Guarantee
+from gamesim.contracts.rounds import Pack, Stretch
+from gamesim.contracts.setup import Setup
 
 
 class Needs(enum.Flag):
@@ -35,42 +28,6 @@ class Needs(enum.Flag):
     NUMBERS = enum.auto()
     """Predictions that are single numbers, and not probability vectors."""
     OBJECTS = enum.auto()
-
-
-@dataclass(frozen=True)
-class Setup:
-    """What is known before the first round."""
-
-    game: Game
-    experts: tuple[str, ...] = ()
-    attributes: tuple[str, ...] = ()
-    """The names of the columns of `objects`."""
-    nominal: frozenset[str] = frozenset()
-    """The attributes whose numbers are only codes for labels."""
-    largest_pack: int | None = None
-    """No pack is larger than this. None where that is not known beforehand."""
-    seed: tuple[int, ...] = (0,)
-    cache: dict[Any, Any] = field(default_factory=dict, compare=False, repr=False)
-    """Shared by the games that one process plays on the same data. Key it by content: rounds may be shuffled."""
-
-    @cached_property
-    def rng(self) -> np.random.Generator:
-        """The forecaster's only source of randomness."""
-        return np.random.default_rng(self.seed)
-
-    def prior(self, weights: Sequence[float] | None = None) -> Array:
-        """A `prior` parameter as a probability for each expert: uniform by default, else checked and normalised."""
-        count = len(self.experts)
-        if weights is None:
-            return np.full(count, 1 / max(count, 1))
-        if len(weights) != count:
-            raise InputError(f"has {len(weights)} weights, but there are {count} experts. Give one each.", ("prior",))
-        prior = np.array(weights, dtype=np.float64)
-        if not (prior > 0).all():
-            raise InputError("every weight must be above 0. To give an expert none, leave it out.", ("prior",))
-        prior /= prior.max()
-        prior /= prior.sum()
-        return prior
 
 
 class Learner(ABC):
@@ -100,14 +57,6 @@ class Learner(ABC):
 
     def replay(self, stretch: Stretch) -> Array | None:
         """Optional, for speed: play many packs at once, exactly as stepping would. None leaves them to stepping."""
-        return None
-
-    def replay_late(self, script: Script) -> bool:
-        """Optional: the same for late outcomes. Fill in the script's predictions and notes, and return True."""
-        return False
-
-    def bind(self, board: Board) -> Hands | None:
-        """Optional: `predict` and `observe` in place on a board, which spares single rounds the making of arrays."""
         return None
 
     def weights(self) -> Array | None:
@@ -140,6 +89,6 @@ class Forecaster(Plugin):
     def start(self, setup: Setup) -> Learner:
         """Fresh state. Raise `InputError` for a game that these parameters cannot play."""
 
-    def guarantees(self, setup: Setup) -> Sequence["Guarantee"]:
+    def guarantees(self, setup: Setup) -> Sequence[Guarantee]:
         """The theorems that cover exactly these parameters in this game."""
         return ()

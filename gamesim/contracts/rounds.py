@@ -5,7 +5,7 @@ predictions are probability vectors, and NaN where an expert is asleep. `objects
 without experts or without objects has zero columns of them. A plugin reads these arrays and never writes to them.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ import numpy as np
 from gamesim.arrays import Array, IntArray
 
 NO_NOTES: Array = np.empty((0, 0))
+ARRIVAL = 0
+"""A move is a row, and then the size of the pack in which that round is predicted, or this if its outcome arrives."""
 
 
 class Pack:
@@ -74,32 +76,22 @@ class Stretch(Rounds):
     sizes: IntArray
 
 
-@dataclass(frozen=True)
-class Board:
-    """Room for the moves of many rounds, which are filled in as they are made. Its arrays are C-contiguous."""
+class Order(NamedTuple):
+    """The order of some moves, for either driver. Rounds are given as rows of a table.
 
-    rows: Pack
-    outcomes: Array
-    predictions: Array
-
-
-class Hands(NamedTuple):
-    """A learner's two moves on the rows of a `Board` from `first` up to `end`."""
-
-    predict: Callable[[int, int], None]
-    observe: Callable[[int, int], None]
-
-
-@dataclass(frozen=True)
-class Script(Board):
-    """Whole packs whose outcomes come late or never, with the order of every move.
-
-    The first `waiting` rows were predicted earlier, and have their `predictions` and notes filled in. The packs
-    follow them. After pack `p`, the outcomes of the rows `arrivals[arrival_ends[p - 1]:arrival_ends[p]]` arrive.
-    An outcome that arrives as NaN will never be known.
+    Packs of these `sizes` are predicted one after another, from the row `first` on. After pack `p`, the outcomes of the
+    rows `arrivals[arrival_ends[p - 1] : arrival_ends[p]]` arrive. One that arrives as NaN will never be known.
     """
 
-    waiting: int
+    first: int
     sizes: IntArray
     arrivals: IntArray
     arrival_ends: IntArray
+
+    @staticmethod
+    def of_pack(first: int, size: int) -> "Order":
+        return Order(first, np.array([size]), np.empty(0, dtype=np.int64), np.array([0]))
+
+    @staticmethod
+    def of_arrivals(rows: IntArray) -> "Order":
+        return Order(0, np.array([0]), rows, np.array([len(rows)]))

@@ -11,8 +11,8 @@ from gamesim.arrays import Array
 
 SUM_TOLERANCE = 1e-6
 """How far from 1 probabilities may sum. It admits single precision, and nothing that was rounded for print."""
-LARGEST_NUMBER = 1e100
-"""Where an infinite end of an interval really is. Squares and their sums stay finite up to here."""
+LARGEST_NUMBER = 1e40
+"""No number in a game is larger. A regret grows as the square of the data, and learners add up its own square."""
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,7 @@ class Interval:
     @property
     def finite_ends(self) -> tuple[float, float]:
         """The lowest and the highest point that belong to it."""
-        return (
-            self.low if self.low > -math.inf else -LARGEST_NUMBER,
-            self.high if self.high < math.inf else LARGEST_NUMBER,
-        )
+        return max(self.low, -LARGEST_NUMBER), min(self.high, LARGEST_NUMBER)
 
     @property
     def centre(self) -> Array:

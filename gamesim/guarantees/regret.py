@@ -9,30 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from gamesim.arrays import EPSILON, Array
-from gamesim.compiled import (
-    LANES,
-    Integers,
-    Lanes,
-    Numbers,
-    awake,
-    blocks_for,
-    compiled,
-    lanes,
-    largest,
-    load,
-    load_row,
-    maximum,
-    minimum,
-    scratch,
-    smallest,
-    store,
-    total,
-    where,
-)
-from gamesim.contracts.forecaster import Setup
+from gamesim.arrays import EPSILON, Array, IntArray, frozen
+from gamesim.compiled import PerExpert, inline, jit
+from gamesim.contracts.guarantee import Auditor, Guarantee, Played, Progress
 from gamesim.contracts.plugin import Parameters
-from gamesim.guarantees.base import Auditor, Guarantee, Played, Progress
+from gamesim.contracts.setup import Setup
 from gamesim.guarantees.rounding import ROUNDINGS_PER_PREDICTION, resolution
 
 Term: TypeAlias = float | Callable[[Progress], ArrayLike]
@@ -89,6 +70,8 @@ class Claim(Parameters):
 
 class RegretAuditor(Auditor):
     saves_private = False
+    regrets: PerExpert
+    charged: PerExpert
 
     def __init__(self, guarantee: RegretBound, setup: Setup) -> None:
         experts = len(setup.experts)
@@ -102,93 +85,78 @@ class RegretAuditor(Auditor):
 
     def check(self, played: Played) -> None:
         bound, rounds = self._guarantee, played.progress.rounds
-        terms = [_for_each_pack(term, played.progress) for term in (bound.factor, bound.scale, bound.offset)]
-        found = np.array([self.slack, self.used, self.finite_loss, self.measured, self.bound])
-        state = self.regrets, self.charged, self._penalties, found
-        moves = played.losses, played.expert_losses, played.sizes, rounds
-        broken = _scan(*state, *moves, *terms, int(bound.averaged), self._resolution)
-        self.slack, self.used, self.finite_loss, self.measured, self.bound = found.tolist()
+        factors, scales, offsets = (
+            _for_each_pack(term, played.progress) for term in (bound.factor, bound.scale, bound.offset)
+        )
+        sizes, ends = frozen(played.sizes, np.int64), frozen(rounds, np.int64)
+        slacks, shares, bounds, last = found = np.zeros((4, len(self.regrets)))
+        slacks[:] = math.inf
+        broken, self.finite_loss = _scan(
+            (self.regrets, self.charged, self.finite_loss),
+            (played.losses, played.expert_losses, sizes, ends),
+            (factors, scales, offsets, self._penalties, bound.averaged, self._resolution),
+            found,
+        )
         if broken < len(rounds) and self.broken_at is None:
             self.broken_at = int(rounds[broken])
+        self.slack, self.used = float(slacks.min(initial=self.slack)), float(shares.max(initial=self.used))
+        self.measured = math.nan  # if every expert's loss is infinite, there is no closest one to draw
+        if (last < math.inf).any():
+            self.bound = float(bounds[closest := np.nanargmin(last)])
+            self.measured = self.bound - float(last[closest])
 
 
 def _for_each_pack(term: Term, progress: Progress) -> Array:
-    return np.ascontiguousarray(term(progress) if callable(term) else term, dtype=np.float64)
+    return frozen(term(progress) if callable(term) else term).ravel()
 
 
-@compiled
+@inline
+def regret_after(regret: float, own_loss: float, loss: float) -> float:
+    """A regret after one more round. It stands if the expert is asleep, and two infinite losses are a draw."""
+    moved = regret + (own_loss - loss)
+    return moved if moved == moved else regret
+
+
+@jit
 def _scan(
-    regrets: Numbers,
-    charged: Numbers,
-    penalties: Numbers,
-    found: Numbers,
-    own_losses: Numbers,
-    losses: Numbers,
-    sizes: Integers,
-    rounds: Integers,
-    factors: Numbers,
-    scales: Numbers,
-    offsets: Numbers,
-    averaged: int,
-    resolution: float,
-) -> int:
-    """Carry the sums through some packs, update `found`, and return the first pack that breaks the bound.
+    sums: tuple[Array, Array, float],
+    moves: tuple[Array, Array, IntArray, IntArray],
+    terms: tuple[Array, Array, Array, Array, bool, float],
+    found: Array,
+) -> tuple[int, float]:
+    """Carry the sums through some packs. Returns the first pack that breaks the bound, and the new `finite_loss`.
 
-    The inequality is checked as regret − (factor − 1) · L_n ≤ scale · penalty + offset, since a regret stays small,
-    and keeps its digits, where the two losses do not.
+    `found` gets each expert's least slack, the largest share of the bound, and the last bound and slack. The
+    inequality is checked as regret − (factor − 1) · L_n ≤ scale · penalty + offset, since a regret stays small, and
+    keeps its digits, where the two losses do not.
     """
-    experts, blocks = len(regrets), blocks_for(len(regrets))
-    regret, expert_total, penalty = scratch(blocks, 1), scratch(blocks, 1), scratch(blocks, 1)
-    load_row(regrets, 0, experts, 1, regret)
-    load_row(charged, 0, experts, 1, expert_total)
-    load_row(penalties, 0, experts, 1, penalty)
-    slack, used, own_total, t, broken = lanes(math.inf), lanes(0.0), found[2], 0, len(sizes)
-    closest, its_bound = lanes(math.inf), lanes(math.nan)
+    (regrets, charged, finite_loss), (own_losses, losses, sizes, rounds) = sums, moves
+    factors, scales, offsets, penalties, averaged, resolution = terms
+    slacks, shares, bounds, last = found[0], found[1], found[2], found[3]
+    t, broken = 0, len(sizes)
     for p in range(len(sizes)):
-        share = 1 / sizes[p] if averaged else 1.0
-        for _ in range(sizes[p] - 1):
-            for n in range(blocks):
-                regret[n], expert_total[n] = _added(
-                    regret[n], expert_total[n], share, own_losses, losses, experts, t, n
-                )
-            own_total, t = own_total + _finite_size(share * own_losses[t]), t + 1
-        own_total += _finite_size(share * own_losses[t])
-        factor, closest = factors[min(p, len(factors) - 1)], lanes(math.inf)
-        scale, offset = scales[min(p, len(scales) - 1)], offsets[min(p, len(offsets) - 1)]
-        for n in range(blocks):  # only the padding has a regret of NaN
-            measured, charge = _added(regret[n], expert_total[n], share, own_losses, losses, experts, t, n)
-            regret[n], expert_total[n], exists = measured, charge, awake(measured)
-            bound = scale * penalty[n] + offset
-            if factor != 1:
-                measured = where(measured == -math.inf, measured, measured - (factor - 1) * charge)
+        weight = 1 / sizes[p] if averaged else 1.0
+        for _ in range(sizes[p]):
+            own = weight * own_losses[t]
+            finite_loss += abs(own) if abs(own) < math.inf else 0.0
+            for n in range(len(regrets)):
+                loss = weight * losses[t, n]
+                # Nothing is promised against an expert whose loss is infinite.
+                regrets[n] = -math.inf if loss == math.inf else regret_after(regrets[n], own, loss)
+                charged[n] += loss if loss == loss else own
+            t += 1
+        factor, scale = factors[min(p, len(factors) - 1)], scales[min(p, len(scales) - 1)]
+        offset, failures = offsets[min(p, len(offsets) - 1)], 0
+        for n in range(len(regrets)):
+            regret, bound = regrets[n], scale * penalties[n] + offset
+            measured = regret - (factor - 1) * charged[n]
+            measured = regret if (factor == 1) | (regret == -math.inf) else measured
             # Each round rounds the running sums once, and the prediction a few times.
-            tolerance = rounds[p] * EPSILON * (own_total + ROUNDINGS_PER_PREDICTION * (abs(bound) + resolution))
-            its_bound, closest = where(bound - measured < closest, bound, its_bound), minimum(bound - measured, closest)
-            used = maximum(where(bound > tolerance, measured / bound, 0.0), used)
-            if total(exists & ~((measured - bound <= tolerance) | (bound == math.inf))) > 0:
-                broken = min(broken, p)
-        slack, t = minimum(closest, slack), t + 1
-    for n in range(blocks):
-        store(regrets, n * LANES, experts - n * LANES, regret[n])
-        store(charged, n * LANES, experts - n * LANES, expert_total[n])
-    found[0], found[1], found[2] = min(found[0], smallest(slack)), max(found[1], largest(used)), own_total
-    # If every expert's loss is infinite, there is no closest one to draw.
-    tightest = smallest(closest)
-    found[4] = largest(where(closest == tightest, its_bound, -math.inf)) if tightest < math.inf else found[4]
-    found[3] = found[4] - tightest if tightest < math.inf else math.nan
-    return broken
-
-
-@compiled
-def _added(
-    regret: Lanes, charged: Lanes, share: float, own_losses: Numbers, losses: Numbers, experts: int, t: int, n: int
-) -> tuple[Lanes, Lanes]:
-    """Block n of the two sums after round t. Nothing is promised against an expert whose loss is infinite."""
-    own, loss = share * own_losses[t], share * load(losses, t * experts + n * LANES, experts - n * LANES)
-    moved = where(awake(loss) & (regret > -math.inf), regret + (own - loss), regret)
-    return where(loss == math.inf, -math.inf, moved), charged + where(awake(loss), loss, own)
-
-
-@compiled
-def _finite_size(loss: float) -> float:
-    return abs(loss) if abs(loss) < math.inf else 0.0
+            tolerance = rounds[p] * EPSILON * (finite_loss + ROUNDINGS_PER_PREDICTION * (abs(bound) + resolution))
+            slack, share = bound - measured, measured / bound
+            slacks[n] = slack if slack < slacks[n] else slacks[n]
+            shares[n] = share if (bound > tolerance) & (share > shares[n]) else shares[n]
+            bounds[n], last[n] = bound, slack
+            failures += not ((-slack <= tolerance) | (bound == math.inf))
+        broken = min(broken, p) if failures else broken
+    return broken, finite_loss

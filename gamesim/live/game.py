@@ -1,29 +1,32 @@
 """`gamesim.Live`."""
 
-import math
+import itertools
+from collections import OrderedDict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from gamesim.arrays import Array
-from gamesim.contracts.forecaster import Forecaster, Setup
+from gamesim.contracts.forecaster import Forecaster
 from gamesim.contracts.game import Game
+from gamesim.contracts.guarantee import Verdict
+from gamesim.contracts.setup import Setup
 from gamesim.contracts.source import numbered
-from gamesim.contracts.spaces import Interval
-from gamesim.errors import InputError, blame, under
-from gamesim.guarantees.base import Verdict
+from gamesim.errors import GamesimError, InputError, under
 from gamesim.guarantees.regret import Claim
-from gamesim.live import saved
-from gamesim.live.books import Books
+from gamesim.live import format_1, players, saved
 from gamesim.live.keys import Key, KeyHistory, read_keys, waiting_keys
 from gamesim.live.reader import Reader
-from gamesim.live.snapshot import restore, snapshot
+from gamesim.live.score import RunningScore
+from gamesim.live.snapshot import Loader
 from gamesim.loop import bounds, needs
-from gamesim.loop.player import Player
+from gamesim.loop.player import Player, expert_players, with_experts
+from gamesim.loop.scorer import Scorer
 from gamesim.loop.seeds import FORECASTER, checked_seed
-from gamesim.playing import Spec
+from gamesim.playing import Spec, is_spec
 from gamesim.registry import Extras, Registry
 
 
@@ -31,15 +34,21 @@ class Live:
     """A forecaster in production. It makes the same predictions as `gamesim.play` does on the same rounds.
 
     Name every expert who will ever take part: one who has yet to join, or has left, is simply given no advice.
-    `experts` and `attributes` (the columns of objects) are lists of names, or how many there are.
-    A call that is refused with `InputError` changes nothing. One thread at a time may use a `Live`.
+    `experts` and `attributes` (the columns of objects) are lists of names, or how many there are. An entry of
+    `experts` that is a mapping or a plugin is a forecaster, whose predictions join the advice.
+
+    A call whose input is refused changes nothing. After one that fails half way, as on Ctrl-C, every call is refused.
+    One thread at a time may use a `Live`.
     """
+
+    _reader: Reader
+    _score: RunningScore
 
     def __init__(
         self,
         forecaster: Spec,
         game: Spec = "square",
-        experts: Iterable[str] | int = (),
+        experts: Iterable[Spec] | int = (),
         *,
         attributes: Iterable[str] | int = (),
         seed: int = 0,
@@ -48,10 +57,15 @@ class Live:
     ) -> None:
         registry = Registry.including(plugins)
         self.forecaster = Forecaster.parse(forecaster, registry)
-        self.experts, self.attributes = _names(experts, "expert"), _names(attributes, "attribute")
+        with under("experts"):
+            self._own_experts, self._expert_forecasters = _experts(experts, registry)
+        with under("attributes"):
+            self.attributes = _names(attributes, "attribute")
         self.seed = checked_seed(seed)
         self.clipped = 0
         """How many values of advice were moved into the game's interval."""
+        self._waiting: OrderedDict[Key, int] = OrderedDict()
+        """The number, from 0, of each round that waits for its outcome, oldest first."""
         self._history = KeyHistory()
         self._classes: list[str] = []
         self._files: dict[str, str] = {}
@@ -59,7 +73,7 @@ class Live:
             self._claims = [Claim.parse(claim) for claim in claims]
         with under("game"):
             game = Game.parse(game, registry)
-        self._begin(game if bounds.needed_by([self.forecaster]) else bounds.opened(game))
+        self._begin(game if bounds.needed_by([self.forecaster, *self._expert_forecasters]) else bounds.opened(game))
 
     def predict(self, advice: Any = None, objects: Any = None, *, key: Any = None, size: int | None = None) -> Any:
         """Predict one round, or a pack, which then waits for its outcomes.
@@ -69,108 +83,104 @@ class Live:
         the same forms; with neither, `size` asks for a pack. `key` names the round for `observe`, or is a list that
         names each round of a pack. The default is a frame's index, or else the round's number, from 1.
         """
-        books, count, single, clipped = self._books, 1, True, 0
-        if books.used == books.room:
-            books.make_room(1)
-        plain = objects is None and size is None and self._reader.write_plain_round(advice, books.advice, books.used)
-        played, named = books.scored + books.used, None
+        rounds, waiting, count, single = self._usable().pending, self._waiting, 1, True
+        if rounds.used == rounds.room:
+            self._make_room(1)
+        plain = objects is None and size is None and self._reader.write_plain_round(advice, rounds.advice, rounds.used)
+        played, named = rounds.start + rounds.used, None
         if not plain:
             read = self._reader.announcement(advice, objects, size, played, self._classes)
-            count, single, clipped = len(read.advice), read.single, read.clipped
-            named = self._history.new_keys(key, read.labels, count, books.pending)
+            count, single = len(read.advice), read.single
+            named = self._history.new_keys(key, read.labels, count, waiting)
         elif key is not None:
-            named = self._history.new_keys(key, None, 1, books.pending)
+            named = self._history.new_keys(key, None, 1, waiting)
         keys = named or range(played + 1, played + count + 1)
-        if books.pending and (taken := [name for name in keys if name in books.pending]):
+        if waiting and (taken := [name for name in keys if name in waiting]):
             raise InputError(f"the round {taken[0]!r} is already waiting for its outcome.", ("key",))
         if not plain:
             if read.game is not self.game:
                 self._begin(read.game)
             if not count:
-                return np.empty((0, *self._player.shape))
-            books, self._classes = self._books, read.classes
-            books.write(read.advice, read.objects)
-            if not named:
-                self._history.add_unkept(read.row_numbers)
-        first, end, predictions = books.used, books.used + count, books.board.predictions
-        try:
-            books.hands.predict(first, end)
-        except Exception as error:
-            raise blame(self._player.title, f"in round {played + 1}", error) from error
-        if not (single and self._low <= (predicted := predictions.item(first)) <= self._high):
-            made = predictions[first:end]
-            if count > 1 or math.isnan(made.item(0)) or not self._reader.is_inside(made):
-                made[:] = self._player.checked(made, books.advice[first:end], played)
-            predicted = _copied(made[0] if single else made)
-        books.add(keys)
+                return np.empty((0, *self.game.prediction_space.shape))
+            self._make_room(count)
+            rounds = self._player.pending
+            rounds.write(read.advice, read.objects)
+
+        self._half_updated, first = True, rounds.used
+        self._player.predict(count)
+        self._score.packs.append((count, len(waiting)))
+        for name in keys:
+            waiting[name] = played
+            played += 1
         if named:
-            self._history.add(named, played + count)
-        self.clipped += clipped
-        return predicted
+            self._history.add(named, played)
+        if not plain:
+            self._classes, self.clipped = read.classes, self.clipped + read.clipped
+            self._history.add_unkept(0 if named else read.row_numbers)
+        self._half_updated = False
+        return _copied(rounds.predictions, first) if single else rounds.predictions[first : first + count].copy()
 
     def preview(self, advice: Any = None, objects: Any = None, *, size: int | None = None) -> Any:
         """What `predict` would say, without changing any state."""
-        advice, objects, single, _, game, *_ = self._reader.announcement(
-            advice, objects, size, self.rounds, self._classes
-        )
-        twin = Live(self.forecaster, game, self.experts, attributes=self.attributes, seed=self.seed)
+        read = self._reader.announcement(advice, objects, size, self.rounds, self._classes)
+        twin = self._start(read.game)
         if self.rounds:
-            restore(twin._player.learner, snapshot(self._player.learner, path="learner"), "learner")
-        predictions = twin.predict(advice, objects if self.attributes else None)
-        return _copied(predictions[0]) if single else predictions
+            players.load_learners(twin, players.saved(self._usable(), self.rounds), Loader())
+        twin.pending.write(read.advice, read.objects)
+        if len(read.advice):
+            twin.predict(len(read.advice))
+        return _copied(twin.pending.predictions, 0) if read.single else twin.pending.predictions[: len(read.advice)]
 
     def observe(self, outcomes: Any, *, key: Any = None) -> None:
         """Give the outcome of one round, or a list of them: for the oldest rounds that wait, or for those of `key`.
 
         The labels of a mapping or a Series are keys.
         """
-        books = self._books
-        name: Any = next(iter(books.pending), None) if key is None else key
-        if not (type(name) in (int, str) and name in books.pending and self._reader.is_plain_outcome(outcomes)):
-            self._settle(*self._reader.outcomes(outcomes, key, self._history, books.pending))
+        player, waiting = self._usable(), self._waiting
+        name: Any = next(iter(waiting), None) if key is None else key
+        if not (type(name) in (int, str) and name in waiting and self._reader.is_plain_outcome(outcomes)):
+            self._settle(*self._reader.outcomes(outcomes, key, self._history, waiting))
             return
-        row = books.pending.pop(name)
-        books.outcomes[row] = outcomes
-        try:
-            books.hands.observe(row, row + 1)
-        except Exception as error:
-            raise blame(self._player.title, f"on the outcome of round {name!r}", error) from error
+        self._half_updated = True
+        row = waiting.pop(name) - player.pending.start
+        player.pending.outcomes[row] = outcomes
+        player.observe(row)
+        self._half_updated = False
 
     def discard(self, key: Any) -> None:
         """Stop waiting for a round, or a list of them. It is never scored or learned from."""
         keys = read_keys(key)
-        waiting_keys(keys, len(keys), self._books.pending)
-        self._settle(keys, np.full(len(keys), np.nan))
-        self._history.discard(keys)
+        self._settle(waiting_keys(keys, len(keys), self._waiting), np.full(len(keys), np.nan))
 
     @property
     def rounds(self) -> int:
         """How many rounds have been predicted."""
-        return self._books.scored + self._books.used
+        return self._player.pending.rounds
 
     @property
     def pending(self) -> dict[Key, Any]:
         """The prediction of each round that waits for its outcome, oldest first."""
-        return {key: _copied(self._books.board.predictions[row]) for key, row in self._books.pending.items()}
+        rounds = self._usable().pending
+        return {key: _copied(rounds.predictions, number - rounds.start) for key, number in self._waiting.items()}
 
     @property
     def weights(self) -> dict[str, float] | None:
         """The weight that each expert would get now if all were awake, where the learner has weights."""
-        weights = self._player.weights()
+        weights = self._usable().weights()
         return None if weights is None else dict(zip(self.experts, weights.tolist(), strict=True))
 
     @property
     def loss(self) -> float:
-        return self._books.ledger().loss
+        return self._scorer().loss
 
     @property
     def expert_losses(self) -> dict[str, float]:
         """Each expert's loss over the rounds in which it was awake."""
-        return dict(zip(self.experts, self._books.ledger().expert_losses.tolist(), strict=True))
+        return dict(zip(self.experts, self._scorer().expert_losses.tolist(), strict=True))
 
     @property
     def guarantees(self) -> list[Verdict]:
-        return self._books.ledger().verdicts()
+        return self._scorer().verdicts()
 
     def save(self, path: str | Path) -> None:
         """Write the whole game as JSON. The file is replaced in one step, or not at all.
@@ -179,7 +189,7 @@ class Live:
         A longer game that this object never loaded is kept, as `NAME.earlier-1`.
         """
         content = self._content()
-        self._twin(content, self.forecaster, self.game)  # never replace a file with one that cannot be loaded
+        self._loaded(content, *self._plugins())  # never replace a file with one that cannot be loaded
         saved.write(path, content, self._files)
 
     @classmethod
@@ -187,45 +197,87 @@ class Live:
         """Carry on a saved game. `plugins` are the files or classes of any plugins that are not installed."""
         content, files = saved.read(path)
         registry = Registry.including(plugins)
-        live = cls._twin(
-            content, Forecaster.parse(content["forecaster"], registry), Game.parse(content["game"], registry)
-        )
+        try:
+            plugins_in_play = (
+                Forecaster.parse(content["forecaster"], registry),
+                Game.parse(content["game"], registry),
+                [Forecaster.parse(spec, registry) for spec in content["expert_forecasters"]],
+            )
+            trial = cls._loaded(content, *plugins_in_play)
+            players.try_notes(trial._player, np.array([*trial._waiting.values()], dtype=np.int64))
+        except GamesimError:
+            raise
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+            raise InputError(
+                f"{path} does not hold a game that can go on: {error!r}. Restore it from a copy."
+            ) from None
+        live = cls._loaded(content, *plugins_in_play)
         live._files = files
         return live
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # Compiled learners hold addresses, so a copy is made as a loaded game is.
-        return self._twin, (self._content(), self.forecaster, self.game), {"_files": self._files.copy()}
+        # The tables of rounds and the learner's state are views of larger arrays, which a plain copy would part.
+        return self._loaded, (self._content(), *self._plugins()), {"_files": self._files.copy()}
 
     def __repr__(self) -> str:
-        return f"<Live {self.forecaster.label}: {self.rounds} rounds predicted, {len(self._books.pending)} waiting>"
+        return f"<Live {self.forecaster.label}: {self.rounds} rounds predicted, {len(self._waiting)} waiting>"
+
+    def _start(self, game: Game) -> Player:
+        own_setup = Setup(game, self._own_experts, self.attributes, seed=(self.seed, FORECASTER))
+        setup = with_experts(own_setup, self._expert_forecasters)
+        for number, expert in enumerate(self._expert_forecasters):
+            with under("experts", number):
+                needs.check_setup(expert, own_setup, None)
+        needs.check_setup(self.forecaster, setup, None)
+        return Player(self.forecaster, setup, expert_players(self._expert_forecasters, own_setup, self.seed))
 
     def _begin(self, game: Game) -> None:
-        setup = Setup(game, self.experts, self.attributes, seed=(self.seed, FORECASTER))
-        needs.check_setup(self.forecaster, setup, None)
-        self._player = Player(self.forecaster, setup)
-        self.game = game
-        claimed = [claim.guarantee(setup) for claim in self._claims]
-        self._books = Books(setup, self._player, [*self._player.guarantees, *claimed])
-        self._reader = Reader(self.forecaster, setup)
-        # A number between these needs no further check as a prediction.
-        space = game.prediction_space
-        self._low, self._high = space.finite_ends if isinstance(space, Interval) else (math.inf, -math.inf)
+        self._player = player = self._start(game)
+        self.game, self.experts, self._half_updated = game, player.setup.experts, False
+        self._score = RunningScore(
+            player, [*player.guarantees, *(claim.guarantee(player.setup) for claim in self._claims)]
+        )
+        own_setup = replace(player.setup, experts=self._own_experts)
+        self._reader = Reader([self.forecaster, *self._expert_forecasters], own_setup)
+
+    def _usable(self) -> Player:
+        if self._half_updated:
+            raise GamesimError("an earlier call failed half way, so this game cannot go on. Load the last saved one.")
+        return self._player
+
+    def _make_room(self, count: int) -> None:
+        rounds = self._player.pending
+        if rounds.used + count > rounds.room:
+            self._score_settled(count)
+
+    def _score_settled(self, room: int = 0) -> None:
+        rounds, self._half_updated = self._usable().pending, True
+        self._score.catch_up(next(iter(self._waiting.values()), rounds.rounds))
+        rounds.make_room(room)
+        self._half_updated = False
+
+    def _scorer(self) -> Scorer:
+        self._score_settled()
+        return self._score.now()
 
     def _settle(self, keys: list[Key], outcomes: Array) -> None:
-        books = self._books
-        rows = np.array([books.pending.pop(key) for key in keys], dtype=np.int64)
-        books.outcomes[rows] = outcomes
-        try:
-            self._player.deliver(books.board, rows)
-        except Exception as error:
-            raise blame(self._player.title, f"on the outcome of round {keys[0]!r}", error) from error
+        rounds, self._half_updated = self._usable().pending, True
+        rows = np.array([self._waiting.pop(key) for key in keys], dtype=np.int64) - rounds.start
+        rounds.outcomes[rows] = outcomes
+        self._player.deliver(rows)
+        self._history.discard(key for key, outcome in zip(keys, outcomes, strict=True) if np.isnan(outcome))
+        self._half_updated = False
+
+    def _plugins(self) -> tuple[Forecaster, Game, list[Forecaster]]:
+        return self.forecaster, self.game, self._expert_forecasters
 
     def _content(self) -> dict[str, Any]:
+        self._score_settled()
         return {
             "forecaster": self.forecaster.spec(),
             "game": self.game.spec(),
-            "experts": self.experts,
+            "experts": self._own_experts,
+            "expert_forecasters": [expert.spec() for expert in self._expert_forecasters],
             "attributes": self.attributes,
             "seed": self.seed,
             "claims": [claim.spec() for claim in self._claims],
@@ -233,20 +285,39 @@ class Live:
             "rounds": self.rounds,
             "keys": self._history.saved(),
             "classes": self._classes,
-            "learner": snapshot(self._player.learner, path="learner"),
-            **self._books.saved(),
+            "waiting": [[key, number] for key, number in self._waiting.items()],
+            "score": self._score.saved(),
+            "player": players.saved(self._player, self._player.pending.needed_from),
         }
 
     @classmethod
-    def _twin(cls, content: dict[str, Any], forecaster: Forecaster, game: Game) -> "Live":
-        live = cls(
-            forecaster, game, content["experts"], **{key: content[key] for key in ("attributes", "seed", "claims")}
-        )
-        live.clipped, live._classes = content["clipped"], content["classes"]
+    def _loaded(cls, content: dict[str, Any], forecaster: Forecaster, game: Game, experts: list[Forecaster]) -> "Live":
+        settings = {key: content[key] for key in ("attributes", "seed", "claims")}
+        live = cls(forecaster, game, [*map(str, content["experts"]), *experts], **settings)
+        live.clipped, live._classes = int(content["clipped"]), list(map(str, content["classes"]))
         live._history = KeyHistory.loaded(content["keys"])
-        restore(live._player.learner, content["learner"], "learner")
-        live._books.load(content)
+        loader = format_1.Loader() if content.get("migrated") else Loader()
+        scored = live._score.load(content["score"], loader)
+        players.load_learners(live._player, content["player"], loader)
+        players.load_rounds(live._player, content["player"], scored, sum(size for size, _ in live._score.packs))
+        live._waiting.update((read_keys(key)[0], int(number)) for key, number in content["waiting"])
+        numbers = [scored - 1, *live._waiting.values(), live.rounds]
+        if any(earlier >= later for earlier, later in itertools.pairwise(numbers)):
+            raise ValueError("the waiting rounds are not rounds of its table")
         return live
+
+
+def _experts(given: Iterable[Spec] | int, registry: Registry) -> tuple[tuple[str, ...], list[Forecaster]]:
+    """The names, and the forecasters. Text is always a name."""
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        return _names(given, "expert"), []
+    names, forecasters = [], []
+    for expert in given:
+        if is_spec(expert) and not isinstance(expert, str):
+            forecasters.append(Forecaster.parse(expert, registry))
+        else:
+            names.append(str(expert))
+    return _names(names, "expert"), forecasters
 
 
 def _names(given: Iterable[str] | int, stem: str) -> tuple[str, ...]:
@@ -254,9 +325,9 @@ def _names(given: Iterable[str] | int, stem: str) -> tuple[str, ...]:
         return numbered(stem, int(given))
     names = tuple(map(str, given)) if isinstance(given, Iterable) and not isinstance(given, str) else None
     if names is None or len(set(names)) < len(names):
-        raise InputError("must be a list of different names, or how many there are.", (f"{stem}s",))
+        raise InputError("must be a list of different names, or how many there are.")
     return names
 
 
-def _copied(predictions: Any) -> Any:
-    return predictions.copy() if predictions.ndim else float(predictions)
+def _copied(predictions: Array, row: int) -> Any:
+    return predictions.item(row) if predictions.ndim == 1 else predictions[row].copy()

@@ -2,23 +2,23 @@
 
 import math
 import struct
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from gamesim.arrays import Array
-from gamesim.contracts.forecaster import Forecaster, Needs, Setup
+from gamesim.contracts.forecaster import Forecaster
 from gamesim.contracts.game import Game
-from gamesim.contracts.rounds import Rounds
+from gamesim.contracts.setup import Setup
 from gamesim.contracts.spaces import Classes, Interval
 from gamesim.errors import InputError
 from gamesim.inputs import are_row_numbers, column, converted, is_frame, is_pandas, shared_index
 from gamesim.live.keys import Key, KeyHistory, are_dates
 from gamesim.live.moves import rounds_of
 from gamesim.loop import bounds, needs
-from gamesim.loop.intake import Intake
+from gamesim.loop.validator import Validator
 
 
 class Announcement(NamedTuple):
@@ -37,18 +37,18 @@ class Announcement(NamedTuple):
 
 
 class Reader:
-    def __init__(self, forecaster: Forecaster, setup: Setup) -> None:
-        self._forecaster, self._setup = forecaster, setup
-        self._bounded_for = bounds.needed_by([forecaster])
-        self._intake = Intake(setup, _place, self._bounded_for)
-        self.is_inside = self._intake.is_inside
-        wants, outcomes = forecaster.requirements(), setup.game.outcome_space
-        self._takes_plain_rounds = not setup.attributes and Needs.ALL_AWAKE not in wants
+    """`setup` has the experts whose advice the caller gives. `forecasters` are all that play, as experts too."""
+
+    def __init__(self, forecasters: Sequence[Forecaster], setup: Setup) -> None:
+        self._forecasters, self._setup = forecasters, setup
+        self._plain = self._validator(setup, _place)
+        self._takes_plain_rounds = len(forecasters) == 1 and not setup.attributes and not self._plain.all_awake
         self._asleep = dict.fromkeys(setup.experts, math.nan)
         scalars = setup.experts and not setup.game.prediction_space.shape
         self._row_format = struct.Struct(f"{len(setup.experts)}d") if scalars else None
         """Writes a list into an array in half the time that NumPy takes."""
-        finite = Needs.BINARY in wants or isinstance(outcomes, Classes)
+        outcomes = setup.game.outcome_space
+        finite = self._plain.binary or isinstance(outcomes, Classes)
         self._outcomes = frozenset(setup.game.extreme_outcomes().tolist()) if finite else None
         self._low, self._high = Interval(outcomes.low, outcomes.high).finite_ends
 
@@ -59,7 +59,7 @@ class Reader:
         if (form := type(advice)) is dict:
             advice, form = [*(self._asleep | advice).values()], list
         if form is np.ndarray:
-            if advice.shape != self._intake.advice_shape or advice.dtype.kind != "f":
+            if advice.shape != self._plain.advice_shape or advice.dtype.kind != "f":
                 return False
             table[row] = advice
         elif form is list and self._row_format and advice and not hasattr(advice[0], "index"):
@@ -69,7 +69,7 @@ class Reader:
                 return False
         else:
             return advice is None and not self._asleep
-        return self._intake.is_inside(table[row])
+        return self._plain.is_inside(table[row])
 
     def is_plain_outcome(self, outcome: Any) -> bool:
         if not isinstance(outcome, (float, int)):
@@ -92,15 +92,13 @@ class Reader:
             raise InputError("`advice`, `objects` and `size` must be for the same number of rounds.")
         labels = _labels(arguments, single)
         advice, objects = (np.empty((count, 0)) if read is None else read[0] for read in given)
-        intake = self._intake
         if advice.ndim == 3 and not played:
             setup = replace(setup, game=setup.game.with_classes(advice.shape[2]))
-            intake = Intake(setup, _place)
-        (advice, clipped), objects = intake.advice(advice, played), intake.objects(objects, played)
-        needs.check_pack(self._forecaster, count)
-        rounds = Rounds(np.empty(0), advice, objects)
-        needs.check_rounds(self._forecaster, setup, None, rounds, lambda row: _place(played + row))
-        return Announcement(advice, objects, single, clipped, setup.game, classes, *labels)
+        validator = self._validator(setup, _place)
+        advice, objects = validator.advice(advice, played), validator.objects(objects, played)
+        for forecaster in self._forecasters:
+            needs.check_pack(forecaster, count)
+        return Announcement(advice, objects, single, validator.clipped, setup.game, classes, *labels)
 
     def outcomes(
         self, given: Any, key: Any, history: KeyHistory, pending: Mapping[Key, int]
@@ -113,13 +111,10 @@ class Reader:
         if np.isnan(outcomes).any():
             raise InputError("one is missing. For a round that will never have one, call `discard`.", ("outcomes",))
         keys = history.settled_by(given, key, len(outcomes), pending)
+        return keys, self._validator(self._setup, lambda row: f"round {keys[row]!r}").outcomes(outcomes, 0)
 
-        def place(row: int) -> str:
-            return f"round {keys[row]!r}"
-
-        Intake(self._setup, place, self._bounded_for).outcomes(outcomes, 0)
-        needs.check_rounds(self._forecaster, self._setup, None, Rounds.of(outcomes), place)
-        return keys, outcomes
+    def _validator(self, setup: Setup, place: Callable[[int], str]) -> Validator:
+        return Validator(setup, place, bounds.needed_by(self._forecasters), self._forecasters)
 
 
 def _labels(arguments: list[Any], single: bool) -> tuple[Any, int]:

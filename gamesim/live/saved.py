@@ -10,7 +10,7 @@ from typing import Any
 
 from gamesim.errors import InputError
 from gamesim.files import write_atomically
-from gamesim.live.keys import KeyHistory
+from gamesim.live import format_1
 from gamesim.text import json_text
 
 FORMAT = 2
@@ -50,11 +50,10 @@ def read(given: str | Path) -> tuple[dict[str, Any], dict[str, str]]:
             f"{path} has format {saved.get('format')!r}, and this gamesim reads up to {FORMAT}. Upgrade gamesim."
         )
     body = json.dumps(saved.get("content", {}))
-    # Compiled learners trust the sizes of their arrays, so a file that was changed is refused whole.
     if saved.get("checksum") != _checksum(body):
         raise InputError(f"{path} has been changed or damaged since it was saved. Restore it from a copy.")
     content = json.loads(body, object_hook=lambda item: int(item[LONG_INTEGER]) if LONG_INTEGER in item else item)
-    return _from_format_1(content) if saved["format"] == 1 else content, {str(path): saved["checksum"]}
+    return format_1.migrated(content) if saved["format"] == 1 else content, {str(path): saved["checksum"]}
 
 
 def _protect(path: Path, rounds: int, checksum: str | None) -> None:
@@ -80,14 +79,6 @@ def _parsed(path: Path) -> dict[str, Any]:
     if not isinstance(saved, dict) or saved.get("kind") != KIND:
         raise InputError(f"{path} is not a saved game: it was not written by `Live.save`.")
     return saved
-
-
-def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
-    scored = int(dict(content["ledger"]["attributes"])["rounds"])
-    rounds, history = scored + sum(size for size, _ in content["packs"]), KeyHistory()
-    if any(key != scored + row + 1 for key, row in content["pending"]):
-        history.add([key for key, _ in content["pending"]], rounds)
-    return content | {"rounds": rounds, "keys": history.saved(), "classes": []}
 
 
 def _real(given: str | Path) -> Path:

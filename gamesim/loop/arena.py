@@ -1,7 +1,6 @@
 """Everything about a game except the forecaster."""
 
 import copy
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,25 +9,26 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gamesim.arrays import Array, IntArray
-from gamesim.contracts.forecaster import Forecaster, Setup
+from gamesim.contracts.forecaster import Forecaster, Needs
 from gamesim.contracts.game import Game
-from gamesim.contracts.rounds import Rounds, Stretch
+from gamesim.contracts.rounds import Stretch
 from gamesim.contracts.scheduler import Scheduler
+from gamesim.contracts.setup import Setup
 from gamesim.contracts.source import Adversary, Data, Source, Stream
 from gamesim.errors import InputError, PluginError, blaming, under
 from gamesim.guarantees.regret import Claim
 from gamesim.loop import bounds, needs
-from gamesim.loop.adaptive import Duel
+from gamesim.loop.adaptive import AdaptiveGame
+from gamesim.loop.background import Background
 from gamesim.loop.delay import Delay, whole_lags
-from gamesim.loop.intake import Intake
-from gamesim.loop.ledger import Ledger
-from gamesim.loop.oblivious import Feed, joined
-from gamesim.loop.player import Player
-from gamesim.loop.recorder import Clerk, Tracer
-from gamesim.loop.schedule import Schedule
-from gamesim.loop.seeds import FORECASTER, PACKS, PANEL, REALITY, SHUFFLE, checked_seed
+from gamesim.loop.oblivious import ObliviousGame, joined
+from gamesim.loop.player import Player, expert_players, with_experts
+from gamesim.loop.schedule import Schedule, usual_chunk
+from gamesim.loop.scorer import Scorer
+from gamesim.loop.seeds import FORECASTER, PACKS, REALITY, SHUFFLE, checked_seed
 from gamesim.loop.segments import read_segments
-from gamesim.loop.stage import Moves, Stage, usual_chunk
+from gamesim.loop.tracer import Tracer
+from gamesim.loop.validator import Validator
 from gamesim.loop.warm_up import fitted_on_arrived
 from gamesim.registry import Registry
 from gamesim.results import Result, Trace, Transcript
@@ -58,7 +58,7 @@ class Arena:
     ) -> None:
         self._source, self._given_game, self._packs, self._delay = reality, game, packs, delay
         self._title = f"The source {reality.type!r}" if isinstance(reality, Source) else "The Reality"
-        self.panel, self.seed, self.shuffle = tuple(experts), checked_seed(seed), shuffle
+        self.experts, self.seed, self.shuffle = tuple(experts), checked_seed(seed), shuffle
         self.segments, self.registry = segments or {}, registry
         self._bounded_for = bounds.needed_by([*forecasters, *experts])
         self._bounded: dict[str, Arena] = {}
@@ -73,7 +73,7 @@ class Arena:
         elif isinstance(self._packs, Scheduler) and self._packs.random:
             other._cut_packs()
         else:
-            other._seat(self._own_setup)
+            other._arrange(self._own_setup)
         return other
 
     def check(self, forecaster: Forecaster) -> None:
@@ -101,35 +101,38 @@ class Arena:
             return arena.play(
                 forecaster, keep=keep, trace=trace, claims=claims, progress=progress, chunk=chunk, replay=replay
             )
-        player = self._admit(forecaster, self.setup, replay)
+        experts = [] if self._oblivious else self._start_experts()
+        player = self._admit(forecaster, self.setup, experts, replay)
         guarantees = [*player.guarantees, *(claim.guarantee(self.setup) for claim in claims)]
-        ledger, rounds = Ledger(self.setup, guarantees, self.segments, player.title), self.reality.rounds
-        tracer = Tracer(ledger, player, rounds) if trace else None
+        scorer, rounds = Scorer(self.setup, guarantees, self.segments, player.title), self.reality.rounds
+        validator = self._validator(forecaster, *self.experts)
+        tracer = Tracer(scorer, player, rounds) if trace else None
         chunk = chunk or min(self._chunk, player.learner.chunk or rounds, tracer.spacing if tracer else rounds)
-        predictions = np.empty((rounds, *player.shape)) if keep else None
+        predictions = np.empty((rounds, *self.game.prediction_space.shape)) if keep else None
         # An adaptive Reality's moves are kept with the predictions. An oblivious one can simply be read again.
         record: list[Stretch] = []
-        start = clipped = 0
-        clerk = Clerk(in_step=trace or self._feed is None or not 256 <= chunk <= rounds / 2)
-        for moves in clerk.scoring(self._moves(forecaster, player, chunk, clerk), ledger):
-            count = len(moves.stretch)
-            if predictions is not None:
-                predictions[start : start + count] = moves.predictions
-            if keep and not self._feed:
-                record.append(moves.stretch)
-            if tracer:
-                tracer.sample()
-            if progress:
-                progress(count)
-            start, clipped = start + count, clipped + moves.clipped
+        start = 0
+        # A short game is not worth a thread, and a trace needs the score to be up to date.
+        with Background(wanted=not trace and self._oblivious is not None and 256 <= chunk <= rounds / 2) as background:
+            for stretch, made, waiting in self._moves(player, validator, chunk, background):
+                background.run(scorer.score, stretch, made, waiting)
+                if predictions is not None:
+                    predictions[start : start + len(stretch)] = made
+                if keep and not self._oblivious:
+                    record.append(stretch)
+                if tracer:
+                    tracer.sample()
+                if progress:
+                    progress(len(stretch))
+                start += len(stretch)
         again = partial(self.play, forecaster, claims=claims)
         weights = player.weights()
         return Result(
             forecaster=forecaster.label,
             game=self.game,
-            **ledger.scores(),
+            **scorer.scores(),
             settings={"seed": self.seed},
-            clipped=clipped,
+            clipped=validator.clipped,
             remarks=self.reality.remarks,
             classes=self.reality.classes,
             weights=None if weights is None else dict(zip(self.setup.experts, weights.tolist(), strict=True)),
@@ -166,32 +169,29 @@ class Arena:
         with under("delay"):
             self._lags = None if self._delay is None else _lags(self._delay, reality)
         self._own_setup = Setup(self.game, reality.experts, reality.attributes, reality.nominal, cache=reality.cache)
-        self._intake = Intake(self._own_setup, reality.place, self._bounded_for)
-        advice_size = (len(reality.experts) + len(self.panel)) * self._intake.width
-        self._chunk = usual_chunk(advice_size + len(reality.attributes))
-        self._known = [reality.table] if isinstance(reality, Data) else []
-        for table in self._known:
-            self._intake.screen(table, self._chunk)
+        self._chunk = usual_chunk(with_experts(self._own_setup, self.experts))
+        if isinstance(reality, Data):
+            self._validator().screen(reality.table, self._chunk)
         self._cut_packs()
-        for number, expert in enumerate(self.panel):
+        for number, expert in enumerate(self.experts):
             with under("experts", number):
                 self._admit(expert, self._own_setup)
 
     def _cut_packs(self) -> None:
         with under("packs"):
             self._schedule = Schedule(self._packs, self.reality, (self.seed, PACKS))
-        self._seat(replace(self._own_setup, largest_pack=self._schedule.largest))
+        self._arrange(replace(self._own_setup, largest_pack=self._schedule.largest))
 
-    def _seat(self, own_setup: Setup) -> None:
+    def _arrange(self, own_setup: Setup) -> None:
         self._own_setup = own_setup
-        names = _distinct([*own_setup.experts, *(expert.label for expert in self.panel)])
-        self.setup = replace(own_setup, experts=names, seed=(self.seed, FORECASTER))
-        seat_panel = partial(_panel_players, self.panel, own_setup, self.seed)
-        self._stage = Stage(self._title, self._intake, self._schedule, self._lags, seat_panel)
-        self._feed = None
+        self.setup = replace(with_experts(own_setup, self.experts), seed=(self.seed, FORECASTER))
+        self._start_experts = partial(expert_players, self.experts, own_setup, self.seed)
+        self._oblivious = None
         if isinstance(self.reality, Stream):
-            shuffle_seed = (self.seed, SHUFFLE) if self.shuffle else None
-            self._feed = Feed(self.reality, self._stage, self._chunk, shuffle_seed, self._delay)
+            order = self._schedule, self._delay, self._lags, (self.seed, SHUFFLE) if self.shuffle else None
+            self._oblivious = ObliviousGame(
+                self.reality, self._title, self._validator(*self.experts), *order, self._start_experts
+            )
 
     def _fresh_reality(self) -> Stream | Adversary:
         return fitted_on_arrived(self._opened_source(), self._packs, self._delay, (self.seed, PACKS))
@@ -205,43 +205,37 @@ class Arena:
             raise PluginError(f"{self._title} must open a Data, a Stream or an Adversary that sets `rounds`.")
         return reality
 
-    def _admit(self, forecaster: Forecaster, setup: Setup, replay: bool = True) -> Player:
+    def _admit(
+        self, forecaster: Forecaster, setup: Setup, experts: Sequence[Player] = (), replay: bool = True
+    ) -> Player:
         needs.check_setup(forecaster, setup, self.registry)
-        for table in self._known:
-            needs.check_rounds(forecaster, setup, self.registry, table, self.reality.place)
-        return Player(forecaster, replace(setup), replay)  # a copy, so that its random generator is fresh
+        if isinstance(self.reality, Data) and forecaster.requirements() & (Needs.ALL_AWAKE | Needs.BINARY):
+            self._validator(forecaster).screen(self.reality.table, self._chunk)
+        return Player(forecaster, replace(setup), experts, replay)  # a copy, so that its random generator is fresh
 
-    def _moves(self, forecaster: Forecaster, player: Player, chunk: int, clerk: Clerk) -> Iterator[Moves]:
-        if self._feed:
-            for stretch, lags, clipped, _ in clerk.ahead(self._feed.chunks(chunk)):
-                self._check_unforeseen(forecaster, stretch, player.round)
-                yield Moves(stretch, *player.play(stretch, lags), clipped)
+    def _moves(
+        self, player: Player, validator: Validator, chunk: int, background: Background
+    ) -> Iterator[tuple[Stretch, Array, IntArray]]:
+        """A chunk at a time: Reality's moves, the predictions, and how many rounds were waiting at each pack."""
+        if self._oblivious:
+            for stretch, lags, _ in background.ahead(self._oblivious.chunks(chunk, validator)):
+                yield stretch, *player.play(stretch, lags)
             return
-        adversary, start = self._fresh_reality(), 0
+        adversary = self._fresh_reality()
         assert isinstance(adversary, Adversary)
-        for moves in Duel(adversary, self._stage, player).play(chunk):
-            self._check_unforeseen(forecaster, moves.stretch, start)
-            start += len(moves.stretch)
-            yield moves
+        yield from AdaptiveGame(adversary, self._title, validator, self._lags, player).play(self._schedule, chunk)
 
-    def _check_unforeseen(self, forecaster: Forecaster, rounds: Rounds, start: int) -> None:
-        if not self._known:
-            place = self.reality.place
-            for each in (forecaster, *self.panel):
-                needs.check_rounds(each, self.setup, self.registry, rounds, lambda row: place(start + row))
+    def _validator(self, *forecasters: Forecaster) -> Validator:
+        return Validator(self._own_setup, self.reality.place, self._bounded_for, forecasters)
 
     def _transcript(self, predictions: Array | None, record: list[Stretch], again: Callable[[], Result]) -> Transcript:
         if predictions is None:
             return again().transcript
-        whole, order = self._feed.whole if self._feed else (joined(record), None)
+        whole, order = self._oblivious.whole if self._oblivious else (joined(record), None)
         known = ~np.isnan(whole.outcomes)
         losses = np.zeros(len(whole))
         losses[known] = self.game.loss(predictions[known], whole.outcomes[known])
         return Transcript(whole.outcomes, whole.advice, whole.objects, whole.sizes, predictions, losses, order)
-
-
-def _panel_players(panel: Sequence[Forecaster], setup: Setup, seed: int) -> list[Player]:
-    return [Player(expert, replace(setup, seed=(seed, PANEL, number))) for number, expert in enumerate(panel)]
 
 
 def _trace_of(taken: Trace | None, again: Callable[..., Result]) -> Trace:
@@ -250,13 +244,3 @@ def _trace_of(taken: Trace | None, again: Callable[..., Result]) -> Trace:
 
 def _lags(delay: Delay | ArrayLike, reality: Stream | Adversary) -> IntArray:
     return delay.lags(reality) if isinstance(delay, Delay) else whole_lags(delay, reality)
-
-
-def _distinct(names: list[str]) -> tuple[str, ...]:
-    """Names that are shared get a number each, so that no expert's score hides another's."""
-    counts, seen = Counter(names), Counter[str]()
-    distinct = []
-    for name in names:
-        seen[name] += 1
-        distinct.append(f"{name} #{seen[name]}" if counts[name] > 1 else name)
-    return tuple(distinct)

@@ -4,15 +4,16 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gamesim.contracts.forecaster import Forecaster, Needs, Setup
-from gamesim.contracts.rounds import Rounds
+from gamesim.arrays import Array
+from gamesim.contracts.forecaster import Forecaster, Needs
+from gamesim.contracts.setup import Setup
 from gamesim.contracts.spaces import Classes
 from gamesim.errors import InputError
 from gamesim.loop import bounds
 from gamesim.registry import Registry
 
 MOST_EXPERTS = 20_000
-"""Compiled learners keep a few rows of experts on the stack."""
+"""A round of the slowest learner then takes about a second, and Ctrl-C is seen only between rounds."""
 
 
 def check_setup(forecaster: Forecaster, setup: Setup, registry: Registry | None) -> None:
@@ -44,21 +45,20 @@ def check_pack(forecaster: Forecaster, size: int) -> None:
         raise InputError(f"{forecaster.label!r} takes packs of up to {limit} rounds, and the largest here has {size}.")
 
 
-def check_rounds(
-    forecaster: Forecaster, setup: Setup, registry: Registry | None, rounds: Rounds, place: Callable[[int], str]
-) -> None:
-    """Refuse what shows only in the moves. `place` finds a row of `rounds`."""
-    needs, label = forecaster.requirements(), repr(forecaster.label)
-    if Needs.ALL_AWAKE in needs and (missing := np.isnan(rounds.advice)).any():
+def check_awake(forecaster: Forecaster, setup: Setup, advice: Array, place: Callable[[int], str]) -> None:
+    """For a forecaster that needs `ALL_AWAKE`. `place` finds a row of the advice."""
+    if (missing := np.isnan(advice)).any():
         row, expert = np.argwhere(missing)[0][:2]
-        cause = f"{place(int(row))}: the advice of {setup.experts[expert]!r} is missing, which {label} cannot handle."
-        raise InputError(cause + _those_without(Needs.ALL_AWAKE, needs, registry))
-    if Needs.BINARY in needs:
-        space, outcomes = setup.game.outcome_space, rounds.outcomes
-        if (between := (outcomes > space.low) & (outcomes < space.high)).any():
-            row = int(np.argmax(between))
-            wanted = f"binary outcomes, {space.low:g} or {space.high:g}"
-            raise InputError(f"{place(row)}: the outcome is {outcomes[row]:g}, and {label} needs {wanted}.")
+        found = f"{place(int(row))}: the advice of {setup.experts[expert]!r} is missing"
+        others = _those_without(Needs.ALL_AWAKE, forecaster.requirements(), None)
+        raise InputError(f"{found}, which {forecaster.label!r} cannot handle.{others}")
+
+
+def check_binary(forecaster: Forecaster, setup: Setup, outcomes: Array, place: Callable[[int], str]) -> None:
+    space = setup.game.outcome_space
+    if (between := (outcomes > space.low) & (outcomes < space.high)).any():
+        row, wanted = int(np.argmax(between)), f"binary outcomes, {space.low:g} or {space.high:g}"
+        raise InputError(f"{place(row)}: the outcome is {outcomes[row]:g}, and {forecaster.label!r} needs {wanted}.")
 
 
 def _those_without(need: Needs, needs: Needs, registry: Registry | None) -> str:

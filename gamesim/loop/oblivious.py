@@ -1,90 +1,86 @@
 """An oblivious Reality's rounds, cut into chunks of whole packs."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gamesim.arrays import Array, IntArray
+from gamesim.arrays import Array, IntArray, frozen
 from gamesim.contracts.rounds import Rounds, Stretch
 from gamesim.contracts.source import Stream
 from gamesim.errors import PluginError, blaming
 from gamesim.loop.delay import Delay, shuffled_lags
-from gamesim.loop.intake import frozen
-from gamesim.loop.stage import Stage
+from gamesim.loop.player import Player
+from gamesim.loop.schedule import Schedule, usual_chunk
+from gamesim.loop.validator import Validator
+
+Chunks: TypeAlias = Iterator[tuple[Stretch, IntArray | None, IntArray | None]]
+"""Whole packs, with any lags and, where packs are shuffled, the rows of the data that the rounds come from."""
 
 
-class Chunk(NamedTuple):
-    stretch: Stretch
+@dataclass(frozen=True)
+class ObliviousGame:
+    """Gives the same checked rounds to every forecaster."""
+
+    stream: Stream
+    title: str
+    """How errors name the stream."""
+    validator: Validator
+    """For when the rounds are read with no forecaster in play."""
+    schedule: Schedule
+    delay: Delay | ArrayLike | None
     lags: IntArray | None
-    clipped: int
-    order: IntArray | None
-    """Where packs are shuffled, the row of the data that each round comes from."""
+    shuffle_seed: tuple[int, ...] | None
+    """With this, the rounds of each pack come in a random order."""
+    start_experts: Callable[[], list[Player]]
+    """Starts the forecasters that serve as experts."""
 
-
-class Feed:
-    """Gives the same checked rounds to every forecaster. With a `shuffle_seed`, each pack's are in a random order."""
-
-    def __init__(
-        self,
-        stream: Stream,
-        stage: Stage,
-        chunk: int,
-        shuffle_seed: tuple[int, ...] | None,
-        delay: Delay | ArrayLike | None,
-    ) -> None:
-        self._delay = delay
-        self._stream, self._stage, self._chunk, self._shuffle_seed = stream, stage, chunk, shuffle_seed
-
-    def chunks(self, rounds: int) -> Iterator[Chunk]:
-        own = self._own_chunks(rounds)
-        return own if self._panel_advice is None else _with_advice(own, self._panel_advice)
+    def chunks(self, rounds: int, validator: Validator) -> Chunks:
+        """About this many rounds at a time."""
+        own = self._own_chunks(rounds, validator)
+        return own if self._experts_advice is None else _with_advice(own, self._experts_advice)
 
     @cached_property
     def whole(self) -> tuple[Stretch, IntArray | None]:
-        """All the rounds, and their order if they are shuffled: one copy for all the transcripts."""
-        chunks = list(self.chunks(self._stream.rounds))
-        orders = [chunk.order for chunk in chunks if chunk.order is not None]
-        return joined([chunk.stretch for chunk in chunks]), np.concatenate(orders) if orders else None
+        """All the rounds, and their rows if they are shuffled: one copy for all the transcripts."""
+        stretches, _, rows = zip(*self.chunks(self.stream.rounds, self.validator), strict=True)
+        return joined(stretches), np.concatenate(rows) if self.shuffle_seed else None
 
     @cached_property
-    def _panel_advice(self) -> Array | None:
-        """The panel plays once, for all the forecasters."""
-        columns = [
-            np.concatenate([expert.play(*own[:2])[0] for own in self._own_chunks(expert.learner.chunk or self._chunk)])
-            for expert in self._stage.seat_panel()
-        ]
+    def _experts_advice(self) -> Array | None:
+        """Nothing that a forecaster does can change what its experts say, so they play once for all of them."""
+        columns = []
+        for expert in self.start_experts():
+            chunks = self._own_chunks(expert.learner.chunk or usual_chunk(expert.setup), self.validator)
+            columns.append(np.concatenate([expert.play(stretch, lags)[0] for stretch, lags, _ in chunks]))
         return np.stack(columns, axis=1) if columns else None
 
-    def _own_chunks(self, size: int) -> Iterator[Chunk]:
-        intake, lags = self._stage.intake, self._stage.lags
-        shuffler = np.random.default_rng(self._shuffle_seed) if self._shuffle_seed else None
-        reader, start = _Reader(self._stream, self._stage.title), 0
-        for sizes in self._stage.schedule.chunks(size):
+    def _own_chunks(self, size: int, validator: Validator) -> Chunks:
+        shuffler = np.random.default_rng(self.shuffle_seed) if self.shuffle_seed else None
+        reader, start = _Reader(self.stream, self.title), 0
+        for sizes in self.schedule.chunks(size):
             rounds = reader.take(int(sizes.sum()), start)
-            advice, clipped = intake.advice(rounds.advice, start)
-            outcomes, objects = intake.outcomes(rounds.outcomes, start), intake.objects(rounds.objects, start)
-            own_lags, order = None if lags is None else lags[start : start + len(rounds)], None
+            advice = validator.advice(rounds.advice, start)
+            moves = validator.outcomes(rounds.outcomes, start), advice, validator.objects(rounds.objects, start)
+            lags, rows = None if self.lags is None else self.lags[start : start + len(rounds)], None
             if shuffler:
                 within = np.argsort(np.repeat(np.arange(len(sizes)), sizes) + shuffler.random(len(rounds)))
-                outcomes, advice, objects = (frozen(move.take(within, axis=0)) for move in (outcomes, advice, objects))
-                order = start + within
-                own_lags = None if lags is None else shuffled_lags(self._delay, lags, order, start)
-            yield Chunk(Stretch(outcomes, advice, objects, sizes), own_lags, clipped, order)
+                moves, rows = (moves[0][within], advice.take(within, axis=0), moves[2][within]), start + within
+                lags = None if self.lags is None else shuffled_lags(self.delay, self.lags, rows, start)
+            yield Stretch(frozen(moves[0]), frozen(moves[1]), frozen(moves[2]), sizes), lags, rows
             start += len(rounds)
 
 
-def _with_advice(chunks: Iterator[Chunk], more: Array) -> Iterator[Chunk]:
-    for chunk in chunks:
-        stretch = chunk.stretch
+def _with_advice(chunks: Chunks, more: Array) -> Chunks:
+    for stretch, lags, rows in chunks:
         advice, more = np.concatenate([stretch.advice, more[: len(stretch)]], axis=1), more[len(stretch) :]
-        yield chunk._replace(stretch=replace(stretch, advice=frozen(advice)))
+        yield replace(stretch, advice=frozen(advice)), lags, rows
 
 
-def joined(stretches: list[Stretch]) -> Stretch:
+def joined(stretches: Sequence[Stretch]) -> Stretch:
     rounds = Rounds.join(stretches)
     return Stretch(rounds.outcomes, rounds.advice, rounds.objects, np.concatenate([part.sizes for part in stretches]))
 

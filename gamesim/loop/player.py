@@ -1,171 +1,196 @@
-"""A forecaster in play. All that it sees passes through here, in the order that the protocol allows."""
+"""A forecaster in play: the driver in Python, which `play`, adversaries and `Live` all go through."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any, TypeVar
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from gamesim.arrays import EPSILON, Array, IntArray
-from gamesim.contracts.forecaster import Forecaster, Learner, Setup
-from gamesim.contracts.rounds import NO_NOTES, Board, Hands, Pack, Script, Stretch
+from gamesim.compiled.learner import CompiledLearner
+from gamesim.contracts.forecaster import Forecaster, Learner
+from gamesim.contracts.guarantee import listed
+from gamesim.contracts.rounds import ARRIVAL, Order, Stretch
+from gamesim.contracts.setup import Setup
+from gamesim.contracts.spaces import Interval
 from gamesim.errors import PluginError, blame, blaming, definition_of
-from gamesim.guarantees.base import listed
-from gamesim.loop.intake import frozen
-from gamesim.loop.ledger import NOBODY_WAITING
-from gamesim.loop.post import Post
+from gamesim.loop.pending import PendingRounds
+from gamesim.loop.seeds import EXPERTS
 from gamesim.weights import weights_of
-
-T = TypeVar("T")
 
 
 class Player:
-    """`round` is the first round, counted from 0, of the move in hand: the place that an error is blamed on."""
+    """Hands a learner its moves, checks its predictions, and blames it for its faults.
 
-    def __init__(self, forecaster: Forecaster, setup: Setup, replay: bool = True) -> None:
+    `experts` are players whose predictions are the last columns of its advice. They are handed each move before it.
+    Without `replay`, a learner is only ever stepped, through its `predict` and `observe`.
+    """
+
+    def __init__(
+        self, forecaster: Forecaster, setup: Setup, experts: Sequence["Player"] = (), replay: bool = True
+    ) -> None:
         self.title = f"The forecaster {forecaster.label!r}"
-        self.space = setup.game.prediction_space
-        self.shape = self.space.shape
-        self.replay = replay
-        self.round, self._experts = 0, len(setup.experts)
+        self.setup, self.experts, self._replay = setup, experts, replay
+        self._space = space = setup.game.prediction_space
+        # A number between these needs no further check as a prediction.
+        self._low, self._high = space.finite_ends if isinstance(space, Interval) else (math.inf, -math.inf)
         with blaming(self.title, "to start"):
-            self.learner = forecaster.start(setup)
+            self.learner = learner = forecaster.start(setup)
             self.guarantees = listed(forecaster.guarantees(setup))
-        if not isinstance(self.learner, Learner):
-            raise PluginError(f"{self.title} must return a gamesim.Learner from `start`, not {self.learner!r:.80}.")
-        self.note_size = self.learner.note_size
-        self.post = Post(self.shape, self.note_size)
+        if not isinstance(learner, Learner):
+            raise PluginError(f"{self.title} must return a gamesim.Learner from `start`, not {learner!r:.80}.")
+        self._compiled = learner if replay and type(learner) is CompiledLearner else None
+        self.pending = PendingRounds(setup, learner.note_size)
+        self._last = self.pending.pack(slice(0)), -1
+        """The latest pack and, if it is one round, that round. Most outcomes are for it."""
 
-    def board(self, advice: Array, objects: Array, outcomes: Array) -> Board:
-        """A board with room for this learner's notes and predictions."""
-        notes = np.zeros((len(advice), self.note_size)) if self.note_size else NO_NOTES
-        return Board(
-            Pack(frozen(advice), frozen(objects), notes), frozen(outcomes), np.zeros((len(advice), *self.shape))
-        )
+    def predict(self, size: int) -> None:
+        """Have it predict the pack that has been written on the first free rows of `pending`."""
+        pending = self.pending
+        first, end = pending.used, pending.used + size
+        if self.experts:
+            self._ask_experts(slice(first, end))
+        try:
+            if self._compiled is None:
+                pack = pending.pack(slice(first, end))
+                self._last = pack, pending.start + first if size == 1 else -1
+                predictions = self.learner.predict(pack)
+                if getattr(predictions, "shape", None) != (size, *self._space.shape):
+                    predictions = self._shaped(predictions, size)
+                pending.predictions[first:end] = predictions
+            elif size == 1:
+                self._compiled.move(pending.columns, first, 1)
+            else:
+                self._compiled.play(pending.columns, Order.of_pack(first, size))
+        except Exception as error:
+            raise blame(self.title, f"in round {pending.rounds + 1}", error) from error
+        if size > 1 or not self._low <= pending.predictions.item(first) <= self._high:
+            self._check(slice(first, end))
+        pending.used = end
 
-    def hands(self, board: Board) -> Hands:
-        """The learner's moves on a board. Through `predict` and `observe` it sees only the rows of each move."""
-        if self.replay and (bound := self.learner.bind(board)):
-            return bound
-        learner, shape, made = self.learner, self.shape, frozen(board.predictions)
-        advice, objects, notes = board.rows.advice, board.rows.objects, board.rows.notes
-        predictions, outcomes, keeps_notes = board.predictions, board.outcomes, self.note_size > 0
-        pack, pack_start, pack_end = board.rows, 0, 0
+    def observe(self, row: int) -> None:
+        """Hand over the outcome that is written on one row. It is not NaN."""
+        pending = self.pending
+        for expert in self.experts:
+            expert.observe(int(self._share_outcomes(expert, row)))
+        try:
+            if self._compiled is None:
+                rows, (pack, last) = slice(row, row + 1), self._last
+                pack = pack if last == pending.start + row else pending.pack(rows)
+                self.learner.observe(pack, pending.made[rows], pending.columns[2][rows])
+            else:
+                self._compiled.move(pending.columns, row, ARRIVAL)
+        except Exception as error:
+            raise blame(self.title, f"on the outcome of round {pending.start + row + 1}", error) from error
 
-        def predict(first: int, end: int) -> None:
-            nonlocal pack, pack_start, pack_end
-            pack = Pack(advice[first:end], objects[first:end], notes[first:end] if keeps_notes else NO_NOTES)
-            pack_start, pack_end = first, end
-            given = learner.predict(pack)
-            if getattr(given, "shape", None) != (end - first, *shape):
-                given = self._shaped(given, end - first)
-            predictions[first:end] = given
-
-        def observe(first: int, end: int) -> None:
-            rounds = pack if first == pack_start and end == pack_end else board.rows[first:end]
-            learner.observe(rounds, made[first:end], outcomes[first:end])
-
-        return Hands(predict, observe)
-
-    def deliver(self, board: Board, rows: IntArray) -> None:
-        """Hand over the outcomes of any rows. One that is NaN will never be known."""
-        unknown = np.isnan(board.outcomes[rows])
-        if unknown.any():
-            self.learner.forget(board.rows[rows[unknown]])
-            rows = rows[~unknown]
-        if len(rows):
-            self.learner.observe(board.rows[rows], board.predictions[rows], board.outcomes[rows])
+    def deliver(self, rows: IntArray) -> None:
+        """Hand over the outcomes that are written on any rows. One that is NaN will never be known."""
+        if not len(rows):
+            return
+        pending = self.pending
+        for expert in self.experts:
+            expert.deliver(np.asarray(self._share_outcomes(expert, rows)))
+        with blaming(self.title, f"on the outcome of round {pending.start + rows[0] + 1}"):
+            if self._compiled is not None:
+                self._compiled.play(pending.columns, Order.of_arrivals(rows))
+                return
+            unknown = np.isnan(pending.outcomes[rows])
+            if unknown.any():
+                self.learner.forget(pending.pack(rows[unknown]))
+            if len(known := rows[~unknown]):
+                self.learner.observe(pending.pack(known), pending.predictions[known], pending.outcomes[known])
 
     def play(self, stretch: Stretch, lags: IntArray | None) -> tuple[Array, IntArray]:
         """An oblivious Reality's next packs. Returns the predictions, and how many rounds were waiting at each pack."""
-        start, waiting = self.round, NOBODY_WAITING
-        with self.blamed():
-            if lags is not None or np.isnan(stretch.outcomes).any():
-                script, waiting = self.post.script(stretch, lags)
-                if not (self.replay and self._replayed(self.learner.replay_late, script, len(stretch))):
-                    self._step_late(script)
-                predictions = script.predictions[script.waiting :]
-            elif self.replay and (replayed := self._replayed(self.learner.replay, stretch, len(stretch))) is not None:
-                predictions = self._shaped(replayed, len(stretch))
-            else:
-                predictions = self._step(stretch)
-        self.round = start + len(stretch)
-        return self.checked(predictions, stretch.advice, start), waiting
-
-    def settle(self, board: Board, rows: slice, lags: IntArray) -> IntArray:
-        """Post one pack that has just been played against an adaptive Reality, and hand over what is due."""
-        pack = board.rows[rows]
-        stretch = Stretch(board.outcomes[rows], pack.advice, pack.objects, np.array([len(pack)]))
-        script, waiting = self.post.script(stretch, lags)
-        script.predictions[script.waiting :] = board.predictions[rows]
-        if self.note_size:
-            script.rows.notes[script.waiting :] = pack.notes
-        self.deliver(script, script.arrivals)
-        return waiting
+        pending = self.pending
+        pending.needed_from = pending.rounds
+        rows = pending.write_stretch(stretch)
+        order, waiting = pending.order(rows.start, stretch.sizes, lags)
+        with blaming(self.title, f"somewhere in rounds {pending.rounds + 1} to {pending.rounds + len(stretch)}"):
+            replayed = self._replayed(stretch, order, lags is None)
+        if replayed:
+            self._check(rows)
+            pending.used = rows.stop
+        else:
+            self._step(order)
+        return pending.predictions[rows], waiting
 
     def weights(self) -> Array | None:
         with blaming(self.title, "to give its weights"):
-            return weights_of(self.learner, self._experts)
+            return weights_of(self.learner, len(self.setup.experts))
 
-    def checked(self, predictions: Array, advice: Array, start: int) -> Array:
-        inside = self.space.contains(predictions)
-        if not inside.all():
-            # A prediction at the very end of the interval can round to just outside it.
-            low, high = self.space.low, self.space.high
-            size = max(abs(end) for end in (0.0, low, high) if np.isfinite(end))
-            clipped = np.clip(np.nan_to_num(predictions), low, high)
-            predictions = np.where(np.abs(predictions - clipped) <= 8 * EPSILON * size, clipped, predictions)
-            inside = self.space.contains(predictions)
-        if not inside.all():
-            row = int(np.argmax(~inside))
-            message = f"{self.title} predicted {predictions[row].tolist()} in round {start + row + 1}, "
-            message += f"which is outside {self.space}.{definition_of(self.learner.predict)}"
-            if np.isnan(advice[row]).any():
+    def _replayed(self, stretch: Stretch, order: Order, on_time: bool) -> bool:
+        if self._compiled is not None:
+            self._compiled.play(self.pending.columns, order)
+            return True
+        can_replay = self._replay and on_time and not np.isnan(stretch.outcomes).any()
+        predictions = self.learner.replay(stretch) if can_replay else None
+        if predictions is not None:
+            self.pending.predictions[:] = self._shaped(predictions, len(stretch))
+        return predictions is not None
+
+    def _step(self, order: Order) -> None:
+        arrivals, unknown, arrived = order.arrivals.tolist(), np.isnan(self.pending.outcomes).tolist(), 0
+        for size, end in zip(order.sizes.tolist(), order.arrival_ends.tolist(), strict=True):
+            self.predict(size)
+            if end == arrived + 1 and not unknown[arrivals[arrived]]:
+                self.observe(arrivals[arrived])
+            else:
+                self.deliver(order.arrivals[arrived:end])
+            arrived = end
+
+    def _ask_experts(self, rows: slice) -> None:
+        pending, own = self.pending, len(self.setup.experts) - len(self.experts)
+        for column, expert in enumerate(self.experts, own):
+            expert.pending.needed_from = min(pending.needed_from, pending.oldest_waiting())
+            its_rows = expert.pending.write(pending.advice[rows, :own], pending.objects[rows])
+            expert.predict(rows.stop - rows.start)
+            pending.advice[rows, column] = expert.pending.predictions[its_rows]
+
+    def _share_outcomes(self, expert: "Player", rows: int | IntArray) -> int | IntArray:
+        its_rows = rows + (self.pending.start - expert.pending.start)
+        expert.pending.outcomes[its_rows] = self.pending.outcomes[rows]
+        return its_rows
+
+    def _check(self, rows: slice) -> None:
+        space, predictions = self._space, self.pending.predictions[rows]
+        if space.contains(predictions).all():
+            return
+        # A prediction at the very end of the interval can round to just outside it.
+        size = max(abs(end) for end in (0.0, space.low, space.high) if np.isfinite(end))
+        clipped = np.clip(np.nan_to_num(predictions), space.low, space.high)
+        predictions[:] = np.where(np.abs(predictions - clipped) <= 8 * EPSILON * size, clipped, predictions)
+        if not (inside := space.contains(predictions)).all():
+            row = rows.start + int(np.argmax(~inside))
+            found = f"predicted {self.pending.predictions[row].tolist()} in round {self.pending.start + row + 1}"
+            message = f"{self.title} {found}, which is outside {space}.{self._definition()}"
+            if np.isnan(self.pending.advice[row]).any():
                 message += "\nAdvice is missing (NaN) in that round. Handle that, or declare `Needs.ALL_AWAKE`."
             raise PluginError(message)
-        return predictions
-
-    @contextmanager
-    def blamed(self) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            raise blame(self.title, f"in round {self.round + 1}", error) from error
-
-    def _replayed(self, replay: Callable[[Any], T], moves: Stretch | Script, rounds: int) -> T:
-        with blaming(self.title, f"somewhere in rounds {self.round + 1} to {self.round + rounds}"):
-            return replay(moves)
-
-    def _step(self, stretch: Stretch) -> Array:
-        board = self.board(stretch.advice, stretch.objects, stretch.outcomes)
-        predict, observe = self.hands(board)
-        first = 0
-        try:
-            for end in stretch.sizes.cumsum().tolist():
-                predict(first, end)
-                observe(first, end)
-                first = end
-        except Exception:
-            self.checked(board.predictions[:first], stretch.advice, self.round)  # the likelier cause, if there is one
-            self.round += first
-            raise
-        return board.predictions
-
-    def _step_late(self, script: Script) -> None:
-        (predict, observe), first, arrived = self.hands(script), script.waiting, 0
-        arrivals, known = script.arrivals.tolist(), (~np.isnan(script.outcomes)).tolist()
-        for size, end in zip(script.sizes.tolist(), script.arrival_ends.tolist(), strict=True):
-            predict(first, first + size)
-            if end == arrived + 1 and known[row := arrivals[arrived]]:  # as under a fixed lag: no rows need gathering
-                observe(row, row + 1)
-            elif end > arrived:
-                self.deliver(script, script.arrivals[arrived:end])
-            first, arrived = first + size, end
-            self.round += size
 
     def _shaped(self, predictions: Array, rounds: int) -> Array:
-        predictions = np.asarray(predictions, dtype=np.float64)
-        if predictions.shape != (rounds, *self.shape):
-            wanted = f"one prediction for each of {rounds} rounds, in the shape {(rounds, *self.shape)}"
-            raise ValueError(f"it must return {wanted}, not {predictions.shape}.{definition_of(self.learner.predict)}")
+        predictions, shape = np.asarray(predictions, dtype=np.float64), (rounds, *self._space.shape)
+        if predictions.shape != shape:
+            wanted = f"one prediction for each of {rounds} rounds, in the shape {shape}"
+            raise ValueError(f"it must return {wanted}, not {predictions.shape}.{self._definition()}")
         return predictions
+
+    def _definition(self) -> str:
+        author = self.learner.initial if type(self.learner) is CompiledLearner else self.learner
+        return definition_of(author.predict)
+
+
+def expert_players(forecasters: Sequence[Forecaster], setup: Setup, seed: int) -> list[Player]:
+    """Forecasters that serve as experts. `setup` has the Reality's own experts alone."""
+    return [Player(each, replace(setup, seed=(seed, EXPERTS, number))) for number, each in enumerate(forecasters)]
+
+
+def with_experts(setup: Setup, forecasters: Sequence[Forecaster]) -> Setup:
+    """The setup of a forecaster who also hears these. Shared names are numbered, so that no score hides another."""
+    names = [*setup.experts, *(each.label for each in forecasters)]
+    counts, seen = Counter(names), Counter[str]()
+    for position, name in enumerate(names):
+        seen[name] += 1
+        names[position] = f"{name} #{seen[name]}" if counts[name] > 1 else name
+    return replace(setup, experts=tuple(names))

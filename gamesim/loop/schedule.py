@@ -6,12 +6,22 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gamesim.arrays import IntArray
+from gamesim.arrays import IntArray, frozen
 from gamesim.contracts.scheduler import Scheduler
+from gamesim.contracts.setup import Setup
 from gamesim.contracts.source import Reality
 from gamesim.errors import InputError, PluginError, blaming
 
 BLOCK = 1 << 16
+MOST_ROUNDS_IN_CHUNK = 16_384
+MOST_NUMBERS_IN_CHUNK = 1 << 18
+"""Few enough for a chunk to stay in the processor's cache between playing and scoring."""
+
+
+def usual_chunk(setup: Setup) -> int:
+    """How many rounds to play and score at a time."""
+    numbers = len(setup.experts) * setup.game.prediction_space.centre.size + len(setup.attributes)
+    return max(1, min(MOST_ROUNDS_IN_CHUNK, MOST_NUMBERS_IN_CHUNK // max(numbers, 1)))
 
 
 class Schedule:
@@ -39,7 +49,7 @@ class Schedule:
                 yield from self._scheduled(self.scheduler)
         else:
             whole, rest = divmod(self.reality.rounds, self._size)
-            equal = _read_only(np.full(min(BLOCK, whole), self._size, dtype=np.int64))
+            equal = frozen(np.full(min(BLOCK, whole), self._size), np.int64)
             for left in range(whole, 0, -BLOCK):
                 yield np.append(equal[:left], rest) if rest and left <= BLOCK else equal[:left]
 
@@ -64,11 +74,11 @@ class Schedule:
                 block = block[: _packs_to_reach(block, left)]
                 block[-1] -= block.sum() - left
                 if isinstance(offered, np.ndarray):
-                    self._known = [_read_only(block)]
-                yield _read_only(block)
+                    self._known = [frozen(block, np.int64)]
+                yield frozen(block, np.int64)
                 return
             if covered:
-                yield _read_only(block)
+                yield frozen(block, np.int64)
             left -= covered
         raise PluginError(f"The packs of the scheduler {scheduler.type!r} end {left} rounds before the game does.")
 
@@ -91,12 +101,7 @@ def _given_sizes(packs: ArrayLike, rounds: int) -> IntArray:
     whole = sizes.dtype.kind in "iu" or (sizes.dtype.kind == "f" and (sizes == np.floor(sizes)).all())
     if sizes.ndim != 1 or not whole or (sizes < 0).any():
         raise InputError("pack sizes are a list of whole numbers, none below 0.")
-    if sizes.sum() != rounds:
-        raise InputError(f"the pack sizes add up to {sizes.sum()}, but there are {rounds} rounds.")
+    if (total := sizes.sum(dtype=np.float64)) != rounds:  # a sum of integers could overflow
+        raise InputError(f"the pack sizes add up to {total:.0f}, but there are {rounds} rounds.")
     # An empty pack is no move at all.
-    return _read_only(np.ascontiguousarray(sizes if sizes.all() else sizes[sizes > 0], dtype=np.int64).view())
-
-
-def _read_only(sizes: IntArray) -> IntArray:
-    sizes.flags.writeable = False
-    return sizes
+    return frozen(sizes if sizes.all() else sizes[sizes > 0], np.int64)

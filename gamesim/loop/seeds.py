@@ -4,7 +4,7 @@ import numpy as np
 
 from gamesim.errors import InputError
 
-REALITY, PACKS, SHUFFLE, FORECASTER, PANEL = range(5)
+REALITY, PACKS, SHUFFLE, FORECASTER, EXPERTS = range(5)
 
 
 def checked_seed(seed: object) -> int:

@@ -10,8 +10,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 
 from gamesim.arrays import Array
+from gamesim.contracts.guarantee import Verdict
 from gamesim.errors import InputError
-from gamesim.guarantees.base import Verdict
 from gamesim.plots.figure import FAINT, GREY, MOST_PANELS, Plot, colour, coloured_lines, finite, own_style
 from gamesim.plots.labels import result_labels
 from gamesim.scored_game import ScoredGame

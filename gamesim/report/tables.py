@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from gamesim.guarantees.base import Verdict
+from gamesim.contracts.guarantee import Verdict
 from gamesim.report.statistics import Repeats, Spread
 from gamesim.report.study_data import Comparison, StudyData
 from gamesim.report.text_table import Cells, TextTable, lay_out, number_texts

@@ -4,11 +4,12 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any, get_args, get_origin
 
-from gamesim.contracts.forecaster import Forecaster, Setup
+from gamesim.contracts.forecaster import Forecaster
 from gamesim.contracts.game import Game
+from gamesim.contracts.guarantee import Guarantee, listed
 from gamesim.contracts.plugin import Parameters, Plugin
+from gamesim.contracts.setup import Setup
 from gamesim.errors import GamesimError, blame
-from gamesim.guarantees.base import Guarantee, listed
 from gamesim.scenario.keys import plain
 from gamesim.scenario.model import DEFAULT_GAME
 from gamesim.scenario.schema import Generator

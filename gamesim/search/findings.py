@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from gamesim.guarantees.base import Verdict
+from gamesim.contracts.guarantee import Verdict
 
 CAVEAT = "Finding no counterexample is evidence, not proof: the search tries only a few of the possible games."
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from gamesim.arrays import IntArray
-from gamesim.contracts.forecaster import Forecaster, Needs, Setup
+from gamesim.contracts.forecaster import Forecaster, Needs
+from gamesim.contracts.guarantee import Guarantee, Verdict
+from gamesim.contracts.setup import Setup
 from gamesim.contracts.source import Data, Source, Stream
 from gamesim.errors import InputError, PluginError
-from gamesim.guarantees.base import Guarantee, Verdict
 from gamesim.guarantees.regret import Claim
 from gamesim.loop import bounds
 from gamesim.loop.arena import Arena

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from gamesim.contracts.forecaster import Forecaster, Setup
+from gamesim.contracts.forecaster import Forecaster
+from gamesim.contracts.guarantee import listed
+from gamesim.contracts.setup import Setup
 from gamesim.contracts.source import Data, finite_part
 from gamesim.errors import InputError
 from gamesim.files import output_folder
-from gamesim.guarantees.base import listed
 from gamesim.registry import Extras, Registry
 from gamesim.scenario import Plan, Scenario, load
 from gamesim.search import saving

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from gamesim.contracts.game import Game
-from gamesim.guarantees.base import Verdict
+from gamesim.contracts.guarantee import Verdict
 from gamesim.report.statistics import StudyResult
 from gamesim.results import Result, Score
 

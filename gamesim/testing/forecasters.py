@@ -75,7 +75,7 @@ def _same_seed(trial: Trial) -> None:
 @suite.check(
     "no-peeking",
     made_by(trials.some_orders),
-    "`replay` and `replay_late` hold outcomes that the forecaster may not know yet. Predict each pack from earlier "
+    "`replay` holds outcomes that the forecaster may not know yet. Predict each pack from earlier "
     "packs only: a cumulative sum has to stop before the pack's first round.",
 )
 def _no_peeking(trial: Trial) -> None:
@@ -98,7 +98,7 @@ def _no_peeking(trial: Trial) -> None:
 @suite.check(
     "replay-equals-stepping",
     made_by(trials.some_orders),
-    "`replay` and `replay_late` must start from the learner's state, and leave it as `observe` would have.",
+    "`replay` must start from the learner's state, and leave it as `observe` would have.",
 )
 def _replay_equals_stepping(trial: Trial) -> None:
     """Stepping and replay give the same predictions, at any chunk size."""

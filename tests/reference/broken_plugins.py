@@ -134,18 +134,6 @@ class PeeksWithinAPack(Mixing):
         return np.concatenate(predictions)
 
 
-@breaks("no-peeking", "late or never")
-@forecaster
-class PeeksAtLateOutcomes(Mixing):
-    def replay_late(self, script):
-        ends = script.waiting + script.sizes.cumsum()
-        for rows in map(slice, ends - script.sizes, ends):
-            script.predictions[rows] = self.predict(script.rows[rows])
-            known = np.flatnonzero(~np.isnan(script.outcomes[rows]))
-            self.observe(script.rows[rows][known], None, script.outcomes[rows][known])
-        return True
-
-
 @breaks("replay-equals-stepping", "in chunks of 7")
 @forecaster
 class ReplaysFromScratch(Mixing):

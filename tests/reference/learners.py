@@ -173,12 +173,17 @@ class BOA(Averaging):
 
 
 class MLprod(Averaging):
+    opera = False
+
     def weights(self, regrets, awake):
         eta, total = np.ones(self.count), np.zeros(self.count)
         for t, r in enumerate(regrets):
             with np.errstate(divide="ignore"):
                 cap = 1 / (2 * np.abs(regrets[: t + 1]).max(axis=0))
-            new = np.minimum(cap, np.sqrt(math.log(self.count) / (1 + (regrets[: t + 1] ** 2).sum(axis=0))))
+                new = np.minimum(
+                    cap, np.sqrt(math.log(self.count) / (self.opera + (regrets[: t + 1] ** 2).sum(axis=0)))
+                )
+            new = np.where(np.isinf(new), cap.min() if regrets[: t + 1].any() else 1, new)
             total, eta = new / eta * total + np.log(1 + new * r), new
         return eta * np.exp(total)
 
@@ -201,6 +206,8 @@ class AdaHedge(Averaging):
 
 
 class OGD(Averaging):
+    opera = False
+
     def weights(self, gradients, awake):
         w = self.prior
         for t, gradient in enumerate(gradients, 1):
@@ -212,7 +219,10 @@ class OGD(Averaging):
 
     def update(self, advice, awake, prediction, note, outcome):
         slope = self.game.slope(prediction, outcome)
-        self.past.append([np.dot(slope, x if up else prediction) for x, up in zip(advice, awake, strict=True)])
+        centre = 0 if self.opera else prediction
+        self.past.append(
+            [np.dot(slope, (x if up else prediction) - centre) for x, up in zip(advice, awake, strict=True)]
+        )
 
 
 class Ridge(Learner):
@@ -220,7 +230,8 @@ class Ridge(Learner):
 
     def predict(self, advice, awake, size):
         x, y = np.reshape([x for x, _ in self.past], (-1, self.count)), np.array([y for _, y in self.past])
-        penalty = self.penalty * (np.mean(x[0] ** 2) if self.relative and len(x) else 1)
+        size = min(np.mean(x[0] ** 2), 1e4 * np.mean((x[0] - y[0]) ** 2)) if self.relative and len(x) else 1
+        penalty = self.penalty * size
         system = np.vstack([x, math.sqrt(penalty) * np.eye(self.count)])
         w = np.linalg.lstsq(system, np.append(y, math.sqrt(penalty) * self.prior))[0] if len(x) else self.prior
         return min(max(w @ np.where(awake, advice, advice[awake].mean()), 0), 1), None

@@ -1,12 +1,22 @@
 """AdaHedge: exponential weights whose rate follows the mixability gap."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from gamesim import Guarantee, RegretBound, Setup
-from gamesim.compiled import Layout, Round, Row, Rule, awake, compiled, exp, lanes, scratch, total, weights_by, where
-from gamesim_plugins.forecasters.rules import UNBOUNDED, Averaging, average_by, most_awake, round_regrets
+from gamesim import Array, Guarantee, Learner, RegretBound, Setup
+from gamesim.compiled import (
+    CompiledLearner,
+    PerExpert,
+    Round,
+    average,
+    exponentiate,
+    inline,
+    regrets,
+    scratch,
+)
+from gamesim_plugins.forecasters.shared import UNBOUNDED, Averaging, weights_by
 
 INFINITE_RATE = 1e300
 """Gives the leaders all the weight, as η = ∞ does, without turning their 0 · η into NaN."""
@@ -22,10 +32,11 @@ class AdaHedge(Averaging):
     type = "adahedge"
     reference = "de Rooij, van Erven, Grünwald and Koolen (2014), Follow the leader if you can, hedge if you must"
 
-    def rule(self, setup: Setup) -> Rule:
+    def start(self, setup: Setup) -> Learner:
         experts = len(setup.experts)
-        memory = Memory(experts, gradient=self.gradient, log_experts=math.log(max(experts, 2)), exists=1.0)
-        return Rule(predict, update, memory, weights_by(weigh, experts))
+        return CompiledLearner(
+            State(self.gradient, math.log(max(experts, 2)), np.zeros(1), np.ones(experts), np.zeros(experts)), setup
+        )
 
     def guarantees(self, setup: Setup) -> list[Guarantee]:
         spread, log_experts = setup.game.spread(self.gradient), math.log(len(setup.experts))
@@ -44,51 +55,41 @@ class AdaHedge(Averaging):
         ]
 
 
-class Memory(Layout):
-    gradient: int
+class State(NamedTuple):
+    gradient: bool
     log_experts: float
-    gap: float
-    regrets: Row
-    exists: Row
-    """0 in the padding."""
+    gap: Array
+    """Δ"""
+    prior: PerExpert
+    """All 1."""
+    regrets: PerExpert
+
+    @inline
+    def predict(self, now: Round) -> None:
+        average(now, weigh(self, now.advice, scratch(now)))
+
+    @inline
+    def update(self, now: Round, outcome: float) -> None:
+        r, weights, eta, mean = regrets(now, outcome, self.gradient), scratch(now), rate(self), 0.0
+        everybody = r  # which has no NaN
+        top_before, mass_before = exponentiate(self.regrets, eta, self.prior, everybody, weights)
+        for n in range(len(r)):
+            mean += weights[n] * r[n]
+            self.regrets[n] += r[n]
+        top, mass = exponentiate(self.regrets, eta, self.prior, everybody, weights)
+        mixed = top - top_before + math.log(mass / mass_before) / eta
+        self.gap[0] += max(mixed - mean / mass_before, 0.0)
+
+    def weights(self) -> Array:
+        return weights_by(weigh, self, len(self.regrets))
 
 
-@compiled
-def rate(memory: Memory) -> float:
-    return min(memory.log_experts / memory.gap, INFINITE_RATE)
+@inline
+def rate(state: State) -> float:
+    return min(state.log_experts / state.gap[0], INFINITE_RATE) if state.gap[0] else INFINITE_RATE
 
 
-@compiled
-def exponential_weights(memory: Memory, among: Row, weights: Row) -> tuple[float, float]:
-    """exp(η (R_n − top)) for those awake in `among`. Returns top, and the sum of the weights."""
-    top, eta, masses = most_awake(memory.regrets, among), rate(memory), lanes(0.0)
-    for n in range(len(among)):
-        weights[n] = where(awake(among[n]), exp(eta * (memory.regrets[n] - top)), 0.0)
-        masses += weights[n]
-    return top, total(masses)
-
-
-@compiled
-def weigh(memory: Memory, advice: Row, weights: Row) -> None:
-    exponential_weights(memory, advice, weights)
-
-
-@compiled
-def predict(memory: Memory, now: Round, pack_size: int) -> None:
-    average_by(weigh, memory, now)
-
-
-@compiled
-def update(memory: Memory, now: Round, outcome: float) -> None:
-    blocks = len(now.advice)
-    r, weights, everybody, terms = scratch(blocks, 1), scratch(blocks, 1), scratch(blocks, 1), lanes(0.0)
-    for n in range(blocks):
-        everybody[n] = where(memory.exists[n] > 0, 0.0, math.nan)
-    top_before, mass_before = exponential_weights(memory, everybody, weights)
-    round_regrets(now, outcome, memory.gradient, r)
-    for n in range(blocks):
-        terms += weights[n] * r[n]
-        memory.regrets[n] += r[n]
-    top, mass = exponential_weights(memory, everybody, weights)
-    mixed = top - top_before + math.log(mass / mass_before) / rate(memory)
-    memory.gap += max(mixed - total(terms) / mass_before, 0.0)
+@inline
+def weigh(state: State, advice: Array, weights: Array) -> Array:
+    exponentiate(state.regrets, rate(state), state.prior, advice, weights)
+    return weights

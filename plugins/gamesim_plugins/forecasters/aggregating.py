@@ -5,19 +5,27 @@ They differ only in K.
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
-from gamesim import Guarantee, InputError, IntArray, Needs, Progress, RegretBound, Setup
-from gamesim.compiled import Layout, Round, Row, Rule, awake, compiled, scratch, substitute, weights_by, where
-from gamesim_plugins.forecasters.rules import RuleForecaster, WithPrior, charge, least_awake
+from gamesim import Array, Guarantee, InputError, IntArray, Learner, Needs, Progress, RegretBound, Setup, log_weights
+from gamesim.compiled import (
+    CompiledLearner,
+    PerExpert,
+    Round,
+    inline,
+    most_awake,
+    scratch,
+    substitute,
+)
+from gamesim_plugins.forecasters.shared import WithPrior, charge
 
 PACKS_PAPER = "Kalnishkan (2019), Aggregating Algorithm for prediction of packs"
 
 
-class Substituting(WithPrior, RuleForecaster):
+class Substituting(WithPrior):
     """What the learners that predict by substitution share."""
 
     needs = Needs.EXPERTS | Needs.BOUNDS
@@ -43,17 +51,10 @@ class Substituting(WithPrior, RuleForecaster):
 
 
 class Aggregating(Substituting):
-    def _rule(self, setup: Setup, divisor: int = 1, follows_packs: bool = False, averages: bool = False) -> Rule:
-        memory = Memory(
-            len(setup.experts),
-            eta=self.rate(setup),
-            divisor=divisor,
-            follows_packs=follows_packs,
-            averages=averages,
-            log_prior=np.log(setup.prior(self.prior)),
-        )
-        weights = weights_by(weigh, len(setup.experts), logarithms=True)
-        return Rule(predict, update, memory, weights, note_size=int(averages), reads_predictions=False)
+    def _start(self, setup: Setup, divisor: int = 1, follows_packs: bool = False, averages: bool = False) -> Learner:
+        log_prior, losses = np.log(setup.prior(self.prior)), np.zeros(len(setup.experts))
+        state = State(self.rate(setup), follows_packs, averages, np.full(1, divisor), log_prior, losses)
+        return CompiledLearner(state, setup, note_size=int(averages), only_substitutes=True)
 
 
 class AA(Aggregating):
@@ -65,8 +66,8 @@ class AA(Aggregating):
     type = "aa"
     reference = "Vovk (1998), A game of prediction with expert advice"
 
-    def rule(self, setup: Setup) -> Rule:
-        return self._rule(setup)
+    def start(self, setup: Setup) -> Learner:
+        return self._start(setup)
 
     def guarantees(self, setup: Setup) -> list[Guarantee]:
         return [RegretBound(statement="Loss ≤ C L_n + (C/η) ln(1/q_n)", pack_limit=1, **self.terms(setup))]
@@ -88,8 +89,8 @@ class AAPMax(Aggregating):
     def pack_limit(self) -> int | None:
         return self.max_pack
 
-    def rule(self, setup: Setup) -> Rule:
-        return self._rule(setup, divisor=self._largest(setup))
+    def start(self, setup: Setup) -> Learner:
+        return self._start(setup, divisor=self._largest(setup))
 
     def guarantees(self, setup: Setup) -> list[Guarantee]:
         largest, statement = self._largest(setup), "Loss ≤ C L_n + K (C/η) ln(1/q_n)"
@@ -110,8 +111,8 @@ class AAPIncremental(Aggregating):
     type = "aap-incremental"
     reference = PACKS_PAPER
 
-    def rule(self, setup: Setup) -> Rule:
-        return self._rule(setup, follows_packs=True)
+    def start(self, setup: Setup) -> Learner:
+        return self._start(setup, follows_packs=True)
 
     def guarantees(self, setup: Setup) -> list[Guarantee]:
         statement = "Loss ≤ C L_n + K_max (C/η) ln(1/q_n)"
@@ -127,8 +128,8 @@ class AAPCurrent(Aggregating):
     type = "aap-current"
     reference = PACKS_PAPER
 
-    def rule(self, setup: Setup) -> Rule:
-        return self._rule(setup, averages=True)
+    def start(self, setup: Setup) -> Learner:
+        return self._start(setup, averages=True)
 
     def guarantees(self, setup: Setup) -> list[Guarantee]:
         terms = self.terms(setup)
@@ -148,35 +149,35 @@ def largest_pack(progress: Progress) -> IntArray:
     return progress.largest_pack
 
 
-class Memory(Layout):
+class State(NamedTuple):
     eta: float
-    divisor: float
-    follows_packs: int
-    averages: int
-    log_prior: Row
-    losses: Row
+    follows_packs: bool
+    """Whether K is the largest pack so far."""
+    averages: bool
+    """Whether each loss is divided by the size of its own pack."""
+    divisor: Array
+    """K"""
+    log_prior: PerExpert
+    """ln q_n"""
+    losses: PerExpert
+    """L_n"""
 
+    @inline
+    def predict(self, now: Round) -> None:
+        if self.follows_packs:
+            self.divisor[0] = max(self.divisor[0], now.pack_size)
+        if self.averages:
+            now.notes[0] = 1 / now.pack_size
+        # Losses are taken relative to the leader's, which keeps their digits. If all are infinite, the prior stands.
+        leader, rate, logs = most_awake(self.losses, now.advice, -1.0), self.eta / self.divisor[0], scratch(now)
+        for n in range(len(logs)):
+            behind = self.losses[n] - leader
+            logs[n] = self.log_prior[n] - rate * (behind if leader < math.inf else 0.0)
+        substitute(now, self.eta, logs)
 
-@compiled
-def weigh(memory: Memory, advice: Row, log_weights: Row) -> None:
-    """Losses are taken relative to the leader's, which keeps their digits. If all are infinite, the prior stands."""
-    leader, rate = least_awake(memory.losses, advice), memory.eta / memory.divisor
-    for n in range(len(advice)):
-        behind = memory.losses[n] - leader
-        log_weights[n] = memory.log_prior[n] - rate * where(awake(behind), behind, 0.0)
+    @inline
+    def update(self, now: Round, outcome: float) -> None:
+        charge(self.losses, now, outcome, now.notes[0] if self.averages else 1.0)
 
-
-@compiled
-def predict(memory: Memory, now: Round, pack_size: int) -> None:
-    if memory.follows_packs:
-        memory.divisor = max(memory.divisor, pack_size)
-    if memory.averages:
-        now.notes[0] = 1 / pack_size
-    log_weights = scratch(len(now.advice), 1)
-    weigh(memory, now.advice, log_weights)
-    substitute(now, memory.eta, log_weights)
-
-
-@compiled
-def update(memory: Memory, now: Round, outcome: float) -> None:
-    charge(memory.losses, now, outcome, now.notes[0] if memory.averages else 1.0)
+    def weights(self) -> Array:
+        return np.exp(log_weights(np.exp(self.log_prior), self.losses, self.eta / self.divisor[0]))

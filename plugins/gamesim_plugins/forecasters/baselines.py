@@ -1,29 +1,26 @@
 """The forecasters to beat."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from gamesim import Classes, InputError, Needs, Setup
+from gamesim import Array, Classes, Forecaster, InputError, Learner, Needs, Setup
 from gamesim.compiled import (
-    Layout,
-    Numbers,
+    CompiledLearner,
+    PerExpert,
     Round,
-    Row,
-    Rule,
+    average,
     awake,
-    compiled,
-    lanes,
-    minimum,
+    entry,
+    inline,
+    most_awake,
     scratch,
-    smallest,
-    weights_by,
-    where,
 )
-from gamesim_plugins.forecasters.rules import RuleForecaster, average, charge, least_awake
+from gamesim_plugins.forecasters.shared import charge, weights_by
 
 
-class Constant(RuleForecaster):
+class Constant(Forecaster):
     """Always the same prediction."""
 
     type = "constant"
@@ -31,115 +28,117 @@ class Constant(RuleForecaster):
     value: float | tuple[float, ...] | None = None
     """The prediction. The default is the centre of the game."""
 
-    def rule(self, setup: Setup) -> Rule:
+    def start(self, setup: Setup) -> Learner:
         space = setup.game.prediction_space
         value = space.centre if self.value is None else np.array(self.value)
         if space.shape == (2,) and not value.shape:
             value = space.from_probability(value)
         if value.shape != space.shape or not space.contains(value):
             raise InputError(f"{self.value} is outside {space}, the predictions of this game.", ("value",))
-        return Rule(predict_constant, learn_nothing, Fixed(prediction=value), listens=False)
+        return CompiledLearner(Fixed(value.ravel()), setup, uses_advice=False)
 
 
-class Laplace(RuleForecaster):
+class Laplace(Forecaster):
     """Laplace's rule of succession: the mean outcome so far, with each extreme outcome counted once more."""
 
     type = "laplace"
     needs = Needs.BOUNDS | Needs.MIXTURES
 
-    def rule(self, setup: Setup) -> Rule:
+    def start(self, setup: Setup) -> Learner:
         imagined = len(setup.game.extreme_outcomes())
-        memory = Counts(rounds=imagined, sums=imagined * setup.game.prediction_space.centre)
-        return Rule(predict_frequency, count, memory, listens=False)
+        sums = imagined * setup.game.prediction_space.centre.ravel()
+        return CompiledLearner(Counts(np.full(1, imagined), sums), setup, uses_advice=False)
 
 
-class Mean(RuleForecaster):
+class Mean(Forecaster):
     """The mean advice of the experts who are awake."""
 
     type = "mean"
     needs = Needs.EXPERTS | Needs.MIXTURES
 
-    def rule(self, setup: Setup) -> Rule:
-        return Rule(predict_mean, learn_nothing, Fixed(prediction=np.empty(0)), lambda _: setup.prior())
+    def start(self, setup: Setup) -> Learner:
+        return CompiledLearner(Equal(setup.prior()), setup)
 
 
-class FollowTheLeader(RuleForecaster):
+class FollowTheLeader(Forecaster):
     """The advice of the expert with the least loss so far. Joint leaders are averaged, or give their lowest label."""
 
     type = "follow-the-leader"
     needs = Needs.EXPERTS
 
-    def rule(self, setup: Setup) -> Rule:
-        memory = Standings(len(setup.experts), labels=isinstance(setup.game.prediction_space, Classes))
-        return Rule(predict_leader, rank, memory, weights_by(find_leaders, len(setup.experts)))
+    def start(self, setup: Setup) -> Learner:
+        labels = isinstance(setup.game.prediction_space, Classes)
+        return CompiledLearner(Standings(labels, np.zeros(len(setup.experts))), setup)
 
 
-class Fixed(Layout):
-    prediction: Numbers
+class Fixed(NamedTuple):
+    prediction: Array
+
+    @inline
+    def predict(self, now: Round) -> None:
+        for k in range(len(self.prediction)):
+            now.prediction[k] = self.prediction[k]
+
+    @inline
+    def update(self, now: Round, outcome: float) -> None:
+        pass
 
 
-@compiled
-def predict_constant(memory: Fixed, now: Round, pack_size: int) -> None:
-    for k in range(now.game.width):
-        now.prediction[k] = memory.prediction[k]
+class Counts(NamedTuple):
+    rounds: Array
+    sums: Array
+
+    @inline
+    def predict(self, now: Round) -> None:
+        for k in range(len(self.sums)):
+            now.prediction[k] = min(max(self.sums[k] / self.rounds[0], now.low), now.high)
+
+    @inline
+    def update(self, now: Round, outcome: float) -> None:
+        self.rounds[0] += 1
+        for k in range(len(self.sums)):
+            self.sums[k] += outcome if len(self.sums) == 1 else k == outcome
 
 
-@compiled
-def predict_mean(memory: Fixed, now: Round, pack_size: int) -> None:
-    weights = scratch(len(now.advice), 1)
-    for n in range(len(weights)):
-        weights[n] = where(awake(now.advice[n]), 1.0, 0.0)
-    average(now, weights)
+class Equal(NamedTuple):
+    weights: PerExpert
 
-
-@compiled
-def learn_nothing(memory: Fixed, now: Round, outcome: float) -> None:
-    pass
-
-
-class Counts(Layout):
-    rounds: float
-    sums: Numbers
-
-
-@compiled
-def predict_frequency(memory: Counts, now: Round, pack_size: int) -> None:
-    for k in range(now.game.width):
-        now.prediction[k] = min(max(memory.sums[k] / memory.rounds, now.game.low), now.game.high)
-
-
-@compiled
-def count(memory: Counts, now: Round, outcome: float) -> None:
-    memory.rounds += 1
-    for k in range(now.game.width):
-        memory.sums[k] += outcome if now.game.width == 1 else k == outcome
-
-
-class Standings(Layout):
-    labels: int
-    losses: Row
-
-
-@compiled
-def find_leaders(memory: Standings, advice: Row, weights: Row) -> None:
-    least = least_awake(memory.losses, advice)
-    for n in range(len(advice)):
-        weights[n] = where(awake(advice[n]) & (memory.losses[n] == least), 1.0, 0.0)
-
-
-@compiled
-def predict_leader(memory: Standings, now: Round, pack_size: int) -> None:
-    weights = scratch(len(now.advice), 1)
-    find_leaders(memory, now.advice, weights)
-    if memory.labels:
-        lowest = lanes(math.inf)
-        for n in range(len(weights)):
-            lowest = minimum(where(weights[n] > 0, now.advice[n], math.inf), lowest)
-        now.prediction[0] = smallest(lowest)
-    else:
+    @inline
+    def predict(self, now: Round) -> None:
+        weights = scratch(now)
+        weights[:] = 1.0  # and not 1/N, which would round each term
         average(now, weights)
 
+    @inline
+    def update(self, now: Round, outcome: float) -> None:
+        pass
 
-@compiled
-def rank(memory: Standings, now: Round, outcome: float) -> None:
-    charge(memory.losses, now, outcome, 1.0)
+
+class Standings(NamedTuple):
+    labels: bool
+    losses: PerExpert
+
+    @inline
+    def predict(self, now: Round) -> None:
+        leaders = find_leaders(self, now.advice, scratch(now))
+        if self.labels:
+            now.prediction[0] = math.inf
+            for n in range(len(leaders)):
+                now.prediction[0] = min(now.prediction[0], entry(now.advice, n, 0) if leaders[n] else math.inf)
+        else:
+            average(now, leaders)
+
+    @inline
+    def update(self, now: Round, outcome: float) -> None:
+        charge(self.losses, now, outcome, 1.0)
+
+    def weights(self) -> Array:
+        return weights_by(find_leaders, self, len(self.losses))
+
+
+@inline
+def find_leaders(state: Standings, advice: Array, weights: Array) -> Array:
+    least = most_awake(state.losses, advice, -1.0)
+    for n in range(len(weights)):
+        weights[n] = awake(advice, n) & (state.losses[n] == least)
+    return weights

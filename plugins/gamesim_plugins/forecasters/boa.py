@@ -1,24 +1,23 @@
 """Bernstein Online Aggregation."""
 
 import math
+from typing import NamedTuple
 
-from gamesim import Setup
+import numpy as np
+
+from gamesim import Array, Learner, Setup
 from gamesim.compiled import (
-    Layout,
+    CompiledLearner,
+    PerExpert,
     Round,
-    Row,
-    Rule,
+    average,
     awake,
-    compiled,
     exp,
-    lanes,
+    inline,
+    regrets,
     scratch,
-    sqrt,
-    total,
-    weights_by,
-    where,
 )
-from gamesim_plugins.forecasters.rules import Averaging, WithPrior, average_by, most_awake, round_regrets
+from gamesim_plugins.forecasters.shared import Averaging, WithPrior, weights_by
 
 
 class BOA(WithPrior, Averaging):
@@ -30,46 +29,48 @@ class BOA(WithPrior, Averaging):
     type = "boa"
     reference = "Wintenberger (2017), Optimal learning with Bernstein Online Aggregation"
 
-    def rule(self, setup: Setup) -> Rule:
-        experts = len(setup.experts)
-        memory = Memory(experts, gradient=self.gradient, prior=setup.prior(self.prior))
-        return Rule(predict, update, memory, weights_by(weigh, experts))
+    def start(self, setup: Setup) -> Learner:
+        return CompiledLearner(State(self.gradient, setup.prior(self.prior), *np.zeros((3, len(setup.experts)))), setup)
 
 
-class Memory(Layout):
-    gradient: int
-    prior: Row
-    squares: Row
-    rates: Row
-    """0 while the expert's regrets have all been 0."""
-    sums: Row
+class State(NamedTuple):
+    gradient: bool
+    prior: PerExpert
+    squares: PerExpert
+    """V_n"""
+    rates: PerExpert
+    """η_n, and 0 while the expert's regrets have all been 0"""
+    sums: PerExpert
+    """S_n"""
+
+    @inline
+    def predict(self, now: Round) -> None:
+        average(now, weigh(self, now.advice, scratch(now)))
+
+    @inline
+    def update(self, now: Round, outcome: float) -> None:
+        r = regrets(now, outcome, self.gradient)
+        for n in range(len(r)):
+            self.squares[n] = squares = self.squares[n] + r[n] * r[n]
+            self.rates[n] = rate = 1 / math.sqrt(2.2 * squares) if squares > 0 else 0.0
+            self.sums[n] += r[n] - rate * r[n] * r[n]
+
+    def weights(self) -> Array:
+        return weights_by(weigh, self, len(self.prior))
 
 
-@compiled
-def weigh(memory: Memory, advice: Row, weights: Row) -> None:
-    for n in range(len(advice)):
-        weights[n] = where(memory.rates[n] > 0, memory.rates[n] * memory.sums[n], -math.inf)
-    top, masses, their_prior = most_awake(weights, advice), lanes(0.0), lanes(0.0)
-    for n in range(len(advice)):
-        tried = awake(advice[n]) & (memory.rates[n] > 0)
-        weights[n] = where(tried, memory.prior[n] * memory.rates[n] * exp(weights[n] - top), 0.0)
-        masses += weights[n]
-        their_prior += where(tried, memory.prior[n], 0.0)
-    share = total(their_prior) / total(masses)
-    for n in range(len(advice)):
-        weights[n] = where(awake(advice[n]), where(memory.rates[n] > 0, share * weights[n], memory.prior[n]), 0.0)
-
-
-@compiled
-def predict(memory: Memory, now: Round, pack_size: int) -> None:
-    average_by(weigh, memory, now)
-
-
-@compiled
-def update(memory: Memory, now: Round, outcome: float) -> None:
-    r = scratch(len(now.advice), 1)
-    round_regrets(now, outcome, memory.gradient, r)
-    for n in range(len(r)):
-        memory.squares[n] += r[n] * r[n]
-        memory.rates[n] = where(memory.squares[n] > 0, 1 / sqrt(2.2 * memory.squares[n]), 0.0)
-        memory.sums[n] += r[n] - memory.rates[n] * r[n] * r[n]
+@inline
+def weigh(state: State, advice: Array, weights: Array) -> Array:
+    top, their_prior, mass = -math.inf, np.float64(0), 0.0
+    for n in range(len(weights)):
+        if awake(advice, n) and state.rates[n] > 0:
+            top, their_prior = max(top, state.rates[n] * state.sums[n]), their_prior + state.prior[n]
+    for n in range(len(weights)):
+        weight = state.prior[n] * state.rates[n] * exp(state.rates[n] * state.sums[n] - top)
+        weights[n] = weight = weight if awake(advice, n) & (weight > 0) else 0.0
+        mass += weight
+    share = their_prior / mass
+    for n in range(len(weights)):
+        shared, prior = share * weights[n], state.prior[n]
+        weights[n] = shared if state.rates[n] > 0 else prior
+    return weights

@@ -1,21 +1,22 @@
 """The exponentially weighted average."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import Field
 
-from gamesim import Guarantee, RegretBound, Setup
-from gamesim.compiled import Layout, Round, Row, Rule, awake, compiled, exp, scratch, weights_by, where
-from gamesim_plugins.forecasters.rules import (
-    UNBOUNDED,
-    Averaging,
-    WithPrior,
-    average_by,
-    largest_square,
-    most_awake,
-    round_regrets,
+from gamesim import Array, Guarantee, Learner, RegretBound, Setup
+from gamesim.compiled import (
+    PerExpert,
+    Round,
+    average,
+    exponentiate,
+    inline,
+    regrets,
+    scratch,
 )
+from gamesim_plugins.forecasters.shared import UNBOUNDED, Averaging, WithPrior, largest_square, weights_by
 from gamesim_plugins.forecasters.tuning import tuned
 
 RELATIVE_RATES = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0)
@@ -34,13 +35,9 @@ class EWA(WithPrior, Averaging):
     eta: float | None = Field(default=None, gt=0)
     """The learning rate. The default is to aggregate over a grid of rates, relative to the size of the regrets."""
 
-    def rule(self, setup: Setup) -> Rule:
-        experts, prior = len(setup.experts), setup.prior(self.prior)
-        memories = (
-            Memory(experts, gradient=self.gradient, eta=eta, relative=self.eta is None, prior=prior)
-            for eta in ([self.eta] if self.eta else RELATIVE_RATES)
-        )
-        return tuned([Rule(predict, update, memory, weights_by(weigh, experts)) for memory in memories], setup)
+    def start(self, setup: Setup) -> Learner:
+        prior, rates = setup.prior(self.prior), [self.eta] if self.eta else RELATIVE_RATES
+        return tuned([State(self.gradient, eta, not self.eta, np.zeros(1), prior, 0 * prior) for eta in rates], setup)
 
     def guarantees(self, setup: Setup) -> list[Guarantee]:
         eta, spread = self.eta, setup.game.spread(self.gradient)
@@ -58,34 +55,34 @@ class EWA(WithPrior, Averaging):
         ]
 
 
-class Memory(Layout):
-    gradient: int
+class State(NamedTuple):
+    gradient: bool
     eta: float
-    relative: int
+    relative: bool
     """Whether η is divided by the root of `squares`, which makes it free of the data's scale."""
-    squares: float
-    prior: Row
-    regrets: Row
+    squares: Array
+    """The sum over the rounds of the largest r_n²."""
+    prior: PerExpert
+    regrets: PerExpert
+
+    @inline
+    def predict(self, now: Round) -> None:
+        average(now, weigh(self, now.advice, scratch(now)))
+
+    @inline
+    def update(self, now: Round, outcome: float) -> None:
+        r = regrets(now, outcome, self.gradient)
+        for n in range(len(r)):
+            self.regrets[n] += r[n]
+        if self.relative:
+            self.squares[0] += largest_square(r)
+
+    def weights(self) -> Array:
+        return weights_by(weigh, self, len(self.prior))
 
 
-@compiled
-def weigh(memory: Memory, advice: Row, weights: Row) -> None:
-    rate = memory.eta / math.sqrt(memory.squares) if memory.squares else memory.eta
-    top = most_awake(memory.regrets, advice)
-    for n in range(len(advice)):
-        weights[n] = where(awake(advice[n]), memory.prior[n] * exp(rate * (memory.regrets[n] - top)), 0.0)
-
-
-@compiled
-def predict(memory: Memory, now: Round, pack_size: int) -> None:
-    average_by(weigh, memory, now)
-
-
-@compiled
-def update(memory: Memory, now: Round, outcome: float) -> None:
-    r = scratch(len(now.advice), 1)
-    round_regrets(now, outcome, memory.gradient, r)
-    for n in range(len(r)):
-        memory.regrets[n] += r[n]
-    if memory.relative:
-        memory.squares += largest_square(r)
+@inline
+def weigh(state: State, advice: Array, weights: Array) -> Array:
+    rate = state.eta / math.sqrt(state.squares[0]) if state.squares[0] else state.eta
+    exponentiate(state.regrets, rate, state.prior, advice, weights)
+    return weights

@@ -1,37 +1,28 @@
 """Fixed share: exponential weights that never let an expert's weight fall below α/N, so that it can come back."""
 
 import math
+from typing import NamedTuple
 
+import numpy as np
 from pydantic import Field
 
-from gamesim import Guarantee, Setup, TrackingBound
+from gamesim import Array, Guarantee, Learner, Setup, TrackingBound
 from gamesim.compiled import (
-    Layout,
+    CompiledLearner,
+    PerExpert,
     Round,
-    Row,
-    Rule,
-    compiled,
-    exp,
-    lanes,
-    largest,
+    average,
+    exponentiate,
+    inline,
     log,
-    maximum,
+    most_awake,
+    regrets,
     scratch,
     substitute,
-    total,
-    weights_by,
-    where,
 )
 from gamesim_plugins.forecasters.aggregating import Substituting
 from gamesim_plugins.forecasters.ewa import EWA
-from gamesim_plugins.forecasters.rules import (
-    Averaging,
-    WithPrior,
-    average_by,
-    keep_awake,
-    largest_square,
-    round_regrets,
-)
+from gamesim_plugins.forecasters.shared import Averaging, WithPrior, largest_square
 from gamesim_plugins.forecasters.tuning import tuned
 
 TRACKING_PAPER = "Herbster and Warmuth (1998), Tracking the best expert"
@@ -50,17 +41,15 @@ class FixedShare(WithPrior, Averaging):
     alpha: float | None = Field(default=None, ge=0, le=1)
     """The share that is spread evenly after each round. The default is to aggregate over a grid."""
 
-    def rule(self, setup: Setup) -> Rule:
+    def start(self, setup: Setup) -> Learner:
         if self.alpha == 0:  # with no floor under them, plain weights would underflow for good
-            return EWA(eta=self.eta, prior=self.prior, gradient=self.gradient).rule(setup)
-        experts = len(setup.experts)
-        shared = {"gradient": self.gradient, "relative": self.eta is None, "experts": experts}
-        memories = (
-            Memory(experts, eta=eta, alpha=alpha, weights=setup.prior(self.prior), **shared)
+            return EWA(eta=self.eta, prior=self.prior, gradient=self.gradient).start(setup)
+        states = [
+            State(self.gradient, eta, alpha, not self.eta, np.zeros(1), np.zeros(1), setup.prior(self.prior))
             for eta in ([self.eta] if self.eta else RELATIVE_RATES)
             for alpha in ([self.alpha] if self.alpha else SHARES)
-        )
-        return tuned([Rule(predict, update, memory, weights_by(weigh, experts)) for memory in memories], setup)
+        ]
+        return tuned(states, setup)
 
 
 class AAFixedShare(Substituting):
@@ -76,12 +65,8 @@ class AAFixedShare(Substituting):
     alpha: float = Field(default=0.01, gt=0, le=1)
     """The share that is spread evenly after each round: about the expected number of switches per round."""
 
-    def rule(self, setup: Setup) -> Rule:
-        experts = len(setup.experts)
-        memory = Memory(
-            experts, eta=self.rate(setup), alpha=self.alpha, experts=experts, weights=setup.prior(self.prior)
-        )
-        return Rule(predict_by_substitution, update, memory, weights_by(weigh, experts))
+    def start(self, setup: Setup) -> Learner:
+        return CompiledLearner(SubstitutingState(self.rate(setup), self.alpha, setup.prior(self.prior)), setup)
 
     def guarantees(self, setup: Setup) -> list[Guarantee]:
         terms, arriving = self.terms(setup), self.alpha / len(setup.experts)
@@ -91,51 +76,50 @@ class AAFixedShare(Substituting):
         return [TrackingBound(statement=statement, switch=switch, stay=stay, **terms)]
 
 
-class Memory(Layout):
-    gradient: int
-    experts: int
+class State(NamedTuple):
+    gradient: bool
     eta: float
     alpha: float
-    relative: int
+    relative: bool
     """Whether η is divided by the root of `squares` over `rounds`, which makes it free of the data's scale."""
-    squares: float
-    rounds: float
-    weights: Row
+    squares: Array
+    rounds: Array
+    weights: PerExpert
+
+    @inline
+    def predict(self, now: Round) -> None:
+        average(now, self.weights)
+
+    @inline
+    def update(self, now: Round, outcome: float) -> None:
+        r, rate = regrets(now, outcome, self.gradient), self.eta
+        if self.relative:
+            self.squares[0] += largest_square(r)
+            self.rounds[0] += 1
+            rate *= math.sqrt(self.rounds[0] / self.squares[0]) if self.squares[0] else 1.0
+        share(self.weights, r, rate, self.alpha, scratch(now))
 
 
-@compiled
-def weigh(memory: Memory, advice: Row, weights: Row) -> None:
-    keep_awake(memory.weights, advice, weights)
+class SubstitutingState(NamedTuple):
+    eta: float
+    alpha: float
+    weights: PerExpert
+
+    @inline
+    def predict(self, now: Round) -> None:
+        top, logs = most_awake(self.weights, now.advice), scratch(now)
+        for n in range(len(logs)):
+            logs[n] = log(self.weights[n] / top)
+        substitute(now, self.eta, logs)
+
+    @inline
+    def update(self, now: Round, outcome: float) -> None:
+        share(self.weights, regrets(now, outcome, False), self.eta, self.alpha, scratch(now))
 
 
-@compiled
-def predict(memory: Memory, now: Round, pack_size: int) -> None:
-    average_by(weigh, memory, now)
-
-
-@compiled
-def predict_by_substitution(memory: Memory, now: Round, pack_size: int) -> None:
-    log_weights = scratch(len(now.advice), 1)
-    for n in range(len(log_weights)):
-        log_weights[n] = log(memory.weights[n])
-    substitute(now, memory.eta, log_weights)
-
-
-@compiled
-def update(memory: Memory, now: Round, outcome: float) -> None:
-    r, u, rate = scratch(len(now.advice), 1), memory.weights, memory.eta
-    round_regrets(now, outcome, memory.gradient, r)
-    if memory.relative:
-        memory.squares += largest_square(r)
-        memory.rounds += 1
-        rate *= math.sqrt(memory.rounds / memory.squares) if memory.squares else 1.0
-    tops, masses = lanes(-math.inf), lanes(0.0)
-    for n in range(len(r)):
-        tops = maximum(where(u[n] > 0, r[n], -math.inf), tops)  # only the padding has no weight
-    top = largest(tops)
-    for n in range(len(r)):
-        r[n] = where(u[n] > 0, u[n] * exp(rate * (r[n] - top)), 0.0)
-        masses += r[n]
-    kept = (1 - memory.alpha) / total(masses)
-    for n in range(len(r)):
-        u[n] = where(u[n] > 0, memory.alpha / memory.experts + kept * r[n], 0.0)
+@inline
+def share(u: Array, r: Array, eta: float, alpha: float, v: Array) -> None:
+    everybody = r  # which has no NaN
+    kept, spread = (1 - alpha) / exponentiate(r, eta, u, everybody, v)[1], alpha / len(u)
+    for n in range(len(u)):
+        u[n] = spread + kept * v[n]

@@ -1,21 +1,20 @@
 """ML-Poly: polynomial weights with a learning rate for each expert."""
 
-from gamesim import Setup
+from typing import NamedTuple
+
+import numpy as np
+
+from gamesim import Array, Learner, Setup
 from gamesim.compiled import (
-    Layout,
+    CompiledLearner,
+    PerExpert,
     Round,
-    Row,
-    Rule,
-    awake,
-    compiled,
-    lanes,
-    largest,
-    maximum,
+    average,
+    inline,
+    regrets,
     scratch,
-    weights_by,
-    where,
 )
-from gamesim_plugins.forecasters.rules import Averaging, average_by, round_regrets
+from gamesim_plugins.forecasters.shared import Averaging, weights_by
 
 
 class MLpol(Averaging):
@@ -27,39 +26,43 @@ class MLpol(Averaging):
     type = "mlpol"
     reference = "Gaillard, Stoltz and van Erven (2014), A second-order bound with excess losses"
 
-    def rule(self, setup: Setup) -> Rule:
-        return mlpol_rule(len(setup.experts), self.gradient)
+    def start(self, setup: Setup) -> Learner:
+        return CompiledLearner(State.fresh(len(setup.experts), self.gradient), setup)
 
 
-def mlpol_rule(experts: int, gradient: bool) -> Rule:
-    return Rule(predict, update, Memory(experts, gradient=gradient), weights_by(weigh, experts))
+class State(NamedTuple):
+    gradient: bool
+    regrets: PerExpert
+    """R_n"""
+    squares: PerExpert
+    """V_n"""
+    largest_square: Array
+    """B"""
+
+    @staticmethod
+    def fresh(experts: int, gradient: bool) -> "State":
+        return State(gradient, np.zeros(experts), np.zeros(experts), np.zeros(1))
+
+    @inline
+    def predict(self, now: Round) -> None:
+        average(now, weigh(self, now.advice, scratch(now)))
+
+    @inline
+    def update(self, now: Round, outcome: float) -> None:
+        r, largest = regrets(now, outcome, self.gradient), self.largest_square[0]
+        for n in range(len(r)):
+            self.regrets[n] += r[n]
+            self.squares[n] += r[n] * r[n]
+            largest = max(largest, r[n] * r[n])
+        self.largest_square[0] = largest
+
+    def weights(self) -> Array:
+        return weights_by(weigh, self, len(self.regrets))
 
 
-class Memory(Layout):
-    gradient: int
-    largest_square: float
-    regrets: Row
-    squares: Row
-
-
-@compiled
-def weigh(memory: Memory, advice: Row, weights: Row) -> None:
-    for n in range(len(advice)):
-        weight = memory.regrets[n] / (memory.largest_square + memory.squares[n])
-        weights[n] = where(awake(advice[n]) & (weight > 0), weight, 0.0)
-
-
-@compiled
-def predict(memory: Memory, now: Round, pack_size: int) -> None:
-    average_by(weigh, memory, now)
-
-
-@compiled
-def update(memory: Memory, now: Round, outcome: float) -> None:
-    r, most = scratch(len(now.advice), 1), lanes(memory.largest_square)
-    round_regrets(now, outcome, memory.gradient, r)
-    for n in range(len(r)):
-        memory.regrets[n] += r[n]
-        memory.squares[n] += r[n] * r[n]
-        most = maximum(r[n] * r[n], most)
-    memory.largest_square = largest(most)
+@inline
+def weigh(state: State, advice: Array, weights: Array) -> Array:
+    largest = state.largest_square[0] or 1.0  # regrets can be so small that their squares are 0
+    for n in range(len(weights)):
+        weights[n] = max(state.regrets[n], 0.0) / (largest + state.squares[n])
+    return weights

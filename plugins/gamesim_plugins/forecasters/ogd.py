@@ -1,94 +1,72 @@
 """Online gradient descent on the simplex of weights."""
 
 import math
+from typing import NamedTuple
 
-from gamesim import Needs, Setup
-from gamesim.compiled import (
-    Layout,
-    Numbers,
-    Round,
-    Row,
-    Rule,
-    awake,
-    compiled,
-    lanes,
-    maximum,
-    scratch,
-    slope,
-    total,
-    view,
-    weights_by,
-    where,
-)
-from gamesim_plugins.forecasters.rules import RuleForecaster, WithPrior, average_by, keep_awake, tamed
+import numpy as np
+
+from gamesim import Array, Learner, Needs, Setup
+from gamesim.compiled import CompiledLearner, PerExpert, Round, average, finite, inline, regrets, slope
+from gamesim_plugins.forecasters.shared import WithPrior
 
 
-class OGD(WithPrior, RuleForecaster):
-    """Steps the weights by −ℓ/(B √t), with ℓ = λ′(ŷ, y) x and B its largest norm so far, and projects on the simplex.
+class OGD(WithPrior):
+    """Steps the weights by r/(B √t), and projects them on the simplex.
 
-    In ℓ, a sleeper's advice is the learner's own prediction.
+    Here r_n = λ′(ŷ, y)(ŷ − x_n), which is 0 for a sleeper, and B is the largest norm of r so far.
     """
 
     type = "ogd"
     reference = "Zinkevich (2003), Online convex programming and generalized infinitesimal gradient ascent"
     needs = Needs.EXPERTS | Needs.MIXTURES
 
-    def rule(self, setup: Setup) -> Rule:
-        experts = len(setup.experts)
-        memory = Memory(experts, weights=setup.prior(self.prior), exists=1.0)
-        return Rule(predict, update, memory, weights_by(weigh, experts))
+    opera: bool = False
+    """Take B from the norms of λ′(ŷ, y) x, as opera does. The further the data is from 0, the slower it then learns."""
+
+    def start(self, setup: Setup) -> Learner:
+        return CompiledLearner(State(self.opera, np.zeros(1), np.zeros(1), setup.prior(self.prior)), setup)
 
 
-class Memory(Layout):
-    rounds: float
-    largest_norm: float
-    weights: Row
-    exists: Row
-    """0 in the padding, which must take no part in the step."""
+class State(NamedTuple):
+    opera: bool
+    rounds: Array
+    largest_norm: Array
+    weights: PerExpert
+
+    @inline
+    def predict(self, now: Round) -> None:
+        average(now, self.weights)
+
+    @inline
+    def update(self, now: Round, outcome: float) -> None:
+        r, shift, squares = regrets(now, outcome, True), 0.0, 0.0
+        if self.opera:  # λ′ x_n = λ′ ŷ − r_n, and the projection undoes any shift of all the weights
+            slopes = slope(now, outcome)
+            for k in range(len(slopes)):
+                shift += finite(slopes[k] * now.prediction[k])
+        for n in range(len(r)):
+            squares += (r[n] - shift) ** 2
+        self.rounds[0] += 1
+        self.largest_norm[0] = max(self.largest_norm[0], math.sqrt(squares))
+        if self.largest_norm[0] > 0:
+            step = 1 / (self.largest_norm[0] * math.sqrt(self.rounds[0]))
+            for n in range(len(r)):
+                self.weights[n] += step * r[n]
+            project(self.weights)
 
 
-@compiled
-def weigh(memory: Memory, advice: Row, weights: Row) -> None:
-    keep_awake(memory.weights, advice, weights)
-
-
-@compiled
-def predict(memory: Memory, now: Round, pack_size: int) -> None:
-    average_by(weigh, memory, now)
-
-
-@compiled
-def update(memory: Memory, now: Round, outcome: float) -> None:
-    advice, width = now.advice, now.game.width
-    slopes, gradient, squares = view(Numbers, scratch(width, 1), 0, width), scratch(len(advice), 1), lanes(0.0)
-    slope(now, outcome, slopes)
-    for n in range(len(advice)):
-        product = lanes(0.0)
-        for k in range(width):
-            product += slopes[k] * where(awake(advice[n]), advice[n, k], now.prediction[k])
-        gradient[n] = memory.exists[n] * tamed(product)
-        squares += gradient[n] * gradient[n]
-    memory.rounds += 1
-    memory.largest_norm = max(memory.largest_norm, math.sqrt(total(squares)))
-    if memory.largest_norm > 0:
-        step = 1 / (memory.largest_norm * math.sqrt(memory.rounds))
-        for n in range(len(advice)):
-            memory.weights[n] = where(memory.exists[n] > 0, memory.weights[n] - step * gradient[n], -math.inf)
-        project(memory.weights)
-
-
-@compiled
-def project(weights: Row) -> None:
+@inline
+def project(weights: Array) -> None:
     """Onto the simplex, by Michelot's method: raise the cut until those above it sum to 1 after it is taken off."""
     cut = -math.inf
     while True:
-        above, their_sum = 0.0, lanes(0.0)
+        above, their_sum = 0, 0.0
         for n in range(len(weights)):
-            above += total(weights[n] > cut)
-            their_sum += where(weights[n] > cut, weights[n], 0.0)
-        higher = (total(their_sum) - 1) / above
+            above += weights[n] > cut
+            their_sum += weights[n] if weights[n] > cut else 0.0
+        higher = (their_sum - 1) / above
         if not higher > cut:
             break
         cut = higher
     for n in range(len(weights)):
-        weights[n] = maximum(weights[n] - cut, 0.0)
+        weights[n] = max(weights[n] - cut, 0.0)

@@ -1,79 +1,62 @@
-"""Tuning without a parameter: run a rule for each point of a grid, and combine their predictions by ML-Poly."""
+"""Tuning without a parameter: run a learner for each point of a grid, and combine their predictions by ML-Poly."""
 
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gamesim import Array, Setup
-from gamesim.compiled import Layout, Numbers, Round, Row, Rule, blocks_for, call, compiled, load_row, scratch, view
-from gamesim_plugins.forecasters.mlpol import Memory as MasterMemory
-from gamesim_plugins.forecasters.mlpol import mlpol_rule
-from gamesim_plugins.forecasters.mlpol import predict as predict_by_mlpol
-from gamesim_plugins.forecasters.mlpol import update as update_mlpol
+from gamesim import Array, Learner, Setup
+from gamesim.compiled import (
+    CompiledLearner,
+    Round,
+    Stacked,
+    inline,
+    inner_round,
+    member,
+    predict,
+    stack,
+    state_weights,
+    update,
+    view,
+)
+from gamesim_plugins.forecasters import mlpol
 
 
-def tuned(members: Sequence[Rule], setup: Setup) -> Rule:
-    """The members share their routines, differ in their memories, and keep no notes."""
-    if len(members) == 1:
-        return members[0]
-    first, master = members[0], mlpol_rule(len(members), gradient=True)
-    master_size, member_size = len(master.memory.flat), len(first.memory.flat)
-    memory = Grid(
-        predict=first.predict.address,
-        update=first.update.address,
-        members=len(members),
-        master_size=master_size,
-        member_size=member_size,
-        parts=[master.memory, *(member.memory for member in members)],
-    )
-
-    def weights(flat: Array) -> Array:
-        assert master.weights is not None
-        assert first.weights is not None
-        theirs = flat[-len(members) * member_size :].reshape(len(members), member_size)
-        mixed: Array = master.weights(flat[-theirs.size - master_size :]) @ np.array([*map(first.weights, theirs)])
-        return mixed
-
-    return Rule(predict, update, memory, weights, len(members) * setup.game.prediction_space.centre.size)
+def tuned(grid: Sequence[Any], setup: Setup) -> Learner:
+    """`grid` has states of one class, which keep no notes. A round's notes are their predictions."""
+    if len(grid) == 1:
+        return CompiledLearner(grid[0], setup)
+    state = State(stack(grid), mlpol.State.fresh(len(grid), gradient=True))
+    return CompiledLearner(state, setup, note_size=len(grid) * setup.game.prediction_space.centre.size)
 
 
-class Grid(Layout):
-    predict: int
-    update: int
-    members: int
-    master_size: int
-    member_size: int
-    parts: Numbers
+class State(NamedTuple):
+    members: Stacked
+    mixer: mlpol.State
+
+    @inline
+    def predict(self, now: Round) -> None:
+        for m in range(len(self.mixer.regrets)):
+            predict(member(self.members, m), member_round(now, m))
+        predict(self.mixer, mixer_round(now, len(self.mixer.regrets)))
+
+    @inline
+    def update(self, now: Round, outcome: float) -> None:
+        for m in range(len(self.mixer.regrets)):
+            update(member(self.members, m), member_round(now, m), outcome)
+        update(self.mixer, mixer_round(now, len(self.mixer.regrets)), outcome)
+
+    def weights(self) -> Array:
+        shares = self.mixer.weights()
+        return np.asarray(shares @ np.array([state_weights(member(self.members, m)) for m in range(len(shares))]))
 
 
-@compiled
-def member(grid: Grid, now: Round, number: int) -> tuple[Numbers, Round]:
-    """A member's memory and round. Its prediction is kept in the notes."""
-    memory = view(Numbers, grid.parts, grid.master_size + number * grid.member_size, len(now.advice))
-    prediction = view(Numbers, now.notes, number * now.game.width, now.game.width)
-    return memory, Round(now.game, now.advice, now.sleepers, prediction, now.notes)
+@inline
+def member_round(now: Round, number: int) -> Round:
+    width = len(now.prediction)
+    return inner_round(now, now.advice, now.sleepers, view(now.notes, number * width, (width,)))
 
 
-@compiled
-def master(grid: Grid, now: Round, advice: Row) -> tuple[MasterMemory, Round]:
-    """ML-Poly's memory and round, in which the members are the experts."""
-    load_row(now.notes, 0, grid.members, now.game.width, advice)
-    return view(MasterMemory, grid.parts, 0, len(advice)), Round(now.game, advice, 0, now.prediction, now.notes)
-
-
-@compiled
-def predict(grid: Grid, now: Round, pack_size: int) -> None:
-    for number in range(grid.members):
-        memory, its_round = member(grid, now, number)
-        call(grid.predict, memory, its_round, pack_size)
-    own_memory, own_round = master(grid, now, scratch(blocks_for(grid.members), now.game.width))
-    predict_by_mlpol(own_memory, own_round, pack_size)
-
-
-@compiled
-def update(grid: Grid, now: Round, outcome: float) -> None:
-    for number in range(grid.members):
-        memory, its_round = member(grid, now, number)
-        call(grid.update, memory, its_round, outcome)
-    own_memory, own_round = master(grid, now, scratch(blocks_for(grid.members), now.game.width))
-    update_mlpol(own_memory, own_round, outcome)
+@inline
+def mixer_round(now: Round, members: int) -> Round:
+    return inner_round(now, view(now.notes, 0, (members, *now.advice.shape[1:])), 0, now.prediction)

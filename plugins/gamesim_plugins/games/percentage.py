@@ -2,12 +2,13 @@
 
 import math
 import sys
-from typing import Self
+from typing import NamedTuple, Self
 
+import numpy as np
 from pydantic import Field
 
-from gamesim import Interval
-from gamesim.compiled import GameCode, Numbers, Routines, Row, compiled
+from gamesim import Array, Interval
+from gamesim.compiled import inline
 from gamesim_plugins.games.families import End, IntervalGame
 
 
@@ -28,8 +29,8 @@ class Percentage(IntervalGame):
     def with_default_bounds(self, low: float, high: float) -> Self:
         return self  # its defaults already admit every outcome
 
-    def routines(self) -> Routines:
-        return Routines(losses, slope)
+    def formulas(self) -> "Formulas":
+        return Formulas()
 
     def spread(self, linearised: bool = False) -> float:
         return self.width / self.low if self.low > 0 else math.inf
@@ -38,12 +39,12 @@ class Percentage(IntervalGame):
         return "MAPE", mean_loss
 
 
-@compiled
-def losses(game: GameCode, advice: Row, outcome: float, out: Row) -> None:
-    for n in range(len(advice)):
-        out[n] = abs(advice[n] - outcome) / outcome
+class Formulas(NamedTuple):
+    @inline
+    def losses(self, advice: Array, outcome: float, losses: Array) -> None:
+        for n in range(len(advice)):
+            losses[n] = abs(advice[n] - outcome) / outcome
 
-
-@compiled
-def slope(game: GameCode, prediction: Numbers, outcome: float, out: Numbers) -> None:
-    out[0] = ((prediction[0] > outcome) - (prediction[0] < outcome)) / outcome
+    @inline
+    def slope(self, prediction: Array, outcome: float, slopes: Array) -> None:
+        slopes[0] = np.sign(prediction[0] - outcome) / outcome

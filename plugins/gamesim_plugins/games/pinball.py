@@ -1,8 +1,11 @@
 """The quantile game."""
 
+from typing import NamedTuple
+
 from pydantic import Field
 
-from gamesim.compiled import GameCode, Numbers, Routines, Row, compiled, where
+from gamesim import Array
+from gamesim.compiled import inline
 from gamesim_plugins.games.families import IntervalGame
 
 
@@ -15,8 +18,8 @@ class Pinball(IntervalGame):
     tau: float = Field(default=0.5, gt=0, lt=1)
     """The quantile."""
 
-    def routines(self) -> Routines:
-        return Routines(losses, slope, parameters=(self.tau,))
+    def formulas(self) -> "Formulas":
+        return Formulas(self.tau)
 
     def spread(self, linearised: bool = False) -> float:
         return max(self.tau, 1 - self.tau) * self.width
@@ -25,13 +28,14 @@ class Pinball(IntervalGame):
         return "pinball loss", mean_loss
 
 
-@compiled
-def losses(game: GameCode, advice: Row, outcome: float, out: Row) -> None:
-    tau = game.parameters[0]
-    for n in range(len(advice)):
-        out[n] = where(advice[n] > outcome, 1 - tau, tau) * abs(advice[n] - outcome)
+class Formulas(NamedTuple):
+    tau: float
 
+    @inline
+    def losses(self, advice: Array, outcome: float, losses: Array) -> None:
+        for n in range(len(advice)):
+            losses[n] = (1 - self.tau if advice[n] > outcome else self.tau) * abs(advice[n] - outcome)
 
-@compiled
-def slope(game: GameCode, prediction: Numbers, outcome: float, out: Numbers) -> None:
-    out[0] = (outcome < prediction[0]) - game.parameters[0]
+    @inline
+    def slope(self, prediction: Array, outcome: float, slopes: Array) -> None:
+        slopes[0] = (outcome < prediction[0]) - self.tau

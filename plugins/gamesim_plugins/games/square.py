@@ -1,8 +1,10 @@
 """The square-loss game."""
 
 import math
+from typing import NamedTuple
 
-from gamesim.compiled import GameCode, Numbers, Routines, Row, compiled, mixed_loss_difference, scratch
+from gamesim import Array
+from gamesim.compiled import exp, inline, mixed_loss
 from gamesim_plugins.games.families import IntervalGame
 
 
@@ -12,8 +14,8 @@ class Square(IntervalGame):
     type = "square"
     reference = "Vovk (2001), Competitive on-line statistics"
 
-    def routines(self) -> Routines:
-        return Routines(losses, slope, substitute)
+    def formulas(self) -> "Formulas":
+        return Formulas(self.low, self.high)
 
     def mixable_rate(self) -> float | None:
         return 2 / self.width**2 if math.isfinite(self.width) else None
@@ -25,24 +27,33 @@ class Square(IntervalGame):
         return "RMSE", math.sqrt(mean_loss)
 
 
-@compiled
-def losses(game: GameCode, advice: Row, outcome: float, out: Row) -> None:
-    for n in range(len(advice)):
-        error = advice[n] - outcome
-        out[n] = error * error
+class Formulas(NamedTuple):
+    low: float
+    high: float
 
+    @inline
+    def losses(self, advice: Array, outcome: float, losses: Array) -> None:
+        for n in range(len(advice)):
+            losses[n] = (advice[n] - outcome) * (advice[n] - outcome)
 
-@compiled
-def slope(game: GameCode, prediction: Numbers, outcome: float, out: Numbers) -> None:
-    out[0] = 2 * (prediction[0] - outcome)
+    @inline
+    def slope(self, prediction: Array, outcome: float, slopes: Array) -> None:
+        slopes[0] = 2 * (prediction[0] - outcome)
 
-
-@compiled
-def substitute(game: GameCode, eta: float, log_weights: Row, advice: Row, out: Numbers) -> None:
-    """γ = (A + B)/2 + (g(A) − g(B)) / (2(B − A))"""
-    at_low, at_high = scratch(len(advice), 1), scratch(len(advice), 1)
-    losses(game, advice, game.low, at_low)
-    losses(game, advice, game.high, at_high)
-    difference = mixed_loss_difference(log_weights, at_low, at_high, eta)
-    prediction = (game.low + game.high) / 2 + difference * (0.5 / (game.high - game.low))
-    out[0] = min(max(prediction, game.low), game.high)
+    @inline
+    def substitute(self, eta: float, log_weights: Array, advice: Array, work: Array, prediction: Array) -> None:
+        """γ = (A + B)/2 + (g(A) − g(B)) / (2(B − A))"""
+        # exp(−η g) at each end, up to one factor. Where those are not tiny, one logarithm serves for both.
+        at_low = at_high = 0.0
+        for n in range(len(advice)):
+            above, below = advice[n] - self.low, self.high - advice[n]
+            low_term, high_term = exp(log_weights[n] - eta * above**2), exp(log_weights[n] - eta * below**2)
+            at_low += low_term if low_term > 0 else 0.0
+            at_high += high_term if high_term > 0 else 0.0
+        if 1e-6 < at_low < 1e6 and 1e-6 < at_high < 1e6:
+            difference = math.log(at_high / at_low) / eta
+        else:
+            difference = mixed_loss(self, eta, log_weights, advice, self.low, work)
+            difference -= mixed_loss(self, eta, log_weights, advice, self.high, work)
+        middle = (self.low + self.high) / 2
+        prediction[0] = min(max(middle + difference * (0.5 / (self.high - self.low)), self.low), self.high)

@@ -1,8 +1,10 @@
 """The simple prediction game."""
 
-from gamesim import Classes
-from gamesim.compiled import CompiledGame, GameCode, Numbers, Routines, Row, compiled, mixed_loss_difference, scratch
-from gamesim_plugins.games.absolute import constant, losses
+from typing import NamedTuple
+
+from gamesim import Array, Classes
+from gamesim.compiled import CompiledGame, exp, inline
+from gamesim_plugins.games.absolute import constant
 
 
 class ZeroOne(CompiledGame):
@@ -19,11 +21,11 @@ class ZeroOne(CompiledGame):
     def prediction_space(self) -> Classes:
         return Classes(2)
 
-    def routines(self) -> Routines:
-        return Routines(losses, substitute=substitute)
+    def formulas(self) -> "Formulas":
+        return Formulas()
 
     def mixability_constant(self, eta: float) -> float:
-        return 2 * constant.function(eta)
+        return 2 * constant(eta)
 
     def spread(self, linearised: bool = False) -> float:
         return 1.0
@@ -32,11 +34,19 @@ class ZeroOne(CompiledGame):
         return "error rate", mean_loss
 
 
-@compiled
-def substitute(game: GameCode, eta: float, log_weights: Row, advice: Row, out: Numbers) -> None:
-    """The weighted majority, which is the outcome with the smaller g. A tie goes to 0."""
-    at_zero, at_one = scratch(len(advice), 1), scratch(len(advice), 1)
-    losses(game, advice, 0.0, at_zero)
-    losses(game, advice, 1.0, at_one)
-    # A tie must not be settled by the order in which the weights were added.
-    out[0] = mixed_loss_difference(log_weights, at_zero, at_one, eta) > 1e-15 / eta
+class Formulas(NamedTuple):
+    @inline
+    def losses(self, advice: Array, outcome: float, losses: Array) -> None:
+        for n in range(len(advice)):
+            losses[n] = abs(advice[n] - outcome)
+
+    @inline
+    def substitute(self, eta: float, log_weights: Array, advice: Array, work: Array, prediction: Array) -> None:
+        """The weighted majority, which is the outcome with the smaller g. A tie goes to 0."""
+        for_zero = for_one = 0.0
+        for n in range(len(advice)):
+            weight = exp(log_weights[n])
+            for_zero += weight if advice[n] == 0 else 0.0
+            for_one += weight if advice[n] == 1 else 0.0
+        # A tie must not be settled by the order in which the weights were added.
+        prediction[0] = for_one > for_zero * (1 + 2e-15)

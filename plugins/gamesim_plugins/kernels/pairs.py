@@ -3,28 +3,16 @@
 The loops fill arrays and return none: Ctrl-C while numba hands back an array becomes a SystemError.
 """
 
-import math
-from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from gamesim import Array
-from gamesim.compiled import jit
+from gamesim.compiled import aligned_zeros, jit, vectorising
 
 _STEP = 8
 """How many attributes are compared in one pass over the counts."""
-
-
-def aligned_zeros(*shape: int, dtype: DTypeLike = np.float64) -> NDArray[Any]:
-    """Zeros that start on a cache line. K29's inner loops take twice as long on vectors that straddle two lines."""
-    if shape[-1] < 8:
-        return np.zeros(shape, dtype)
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    spare = np.zeros(size + 64, np.uint8)
-    start = -spare.ctypes.data % 64
-    return spare[start : start + size].view(dtype).reshape(shape)
 
 
 def matches(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
@@ -39,7 +27,7 @@ def matches(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
     return counts
 
 
-@jit
+@vectorising
 def _count_by_pair(left: NDArray[Any], right: NDArray[Any], counts: NDArray[Any]) -> None:
     for i in range(len(left)):
         for j in range(len(right)):
@@ -49,7 +37,7 @@ def _count_by_pair(left: NDArray[Any], right: NDArray[Any], counts: NDArray[Any]
             counts[i, j] = count
 
 
-@jit
+@vectorising
 def _count_by_column(left: NDArray[Any], columns: NDArray[Any], counts: NDArray[Any]) -> None:
     """The same with j innermost, so that one instruction compares many pairs."""
     steps, rounds = len(columns) // _STEP, columns.shape[1]
@@ -74,7 +62,7 @@ def sums(left: Array, right: Array, unit: float, distances: bool) -> Array:
     return values
 
 
-@partial(jit, fastmath=False)  # reordering the products could make them overflow
+@jit  # reordering the products could make them overflow
 def _add_terms(left: Array, columns: Array, unit: float, distances: bool, values: Array) -> None:
     for i in range(len(left)):
         for attribute in range(len(columns)):
@@ -91,7 +79,7 @@ def powers(values: NDArray[Any], unit: float, degree: int) -> Array:
     return raised
 
 
-@partial(jit, fastmath=False)
+@jit
 def _raise(values: NDArray[Any], unit: float, degree: int, raised: Array) -> None:
     for j in range(len(values)):
         power, square = 1.0, values[j] * unit

@@ -14,7 +14,7 @@ GAMES = {
     "zero-one": games.ZeroOne(),
 }
 CONVEX = ["square", "brier", "log", "absolute"]
-EXPERTS = 11  # more than one block, and not a whole number of them
+EXPERTS = 11  # more than one vector of them, and not a whole number
 PRIOR = np.random.default_rng(0).dirichlet(np.ones(EXPERTS))
 
 # name, parameters, the literal learner, the games
@@ -34,8 +34,10 @@ CASES = [
     ("mlpol", {"gradient": False}, learners.MLpol, ["square", "brier"]),
     ("boa", {"prior": PRIOR}, learners.BOA, CONVEX),
     ("mlprod", {}, learners.MLprod, CONVEX),
+    ("mlprod", {"opera": True}, learners.MLprod, CONVEX),
     ("adahedge", {}, learners.AdaHedge, CONVEX),
     ("ogd", {"prior": PRIOR}, learners.OGD, CONVEX),
+    ("ogd", {"prior": PRIOR, "opera": True}, learners.OGD, CONVEX),
     ("ridge", {"lambda": 0.3, "prior": PRIOR}, learners.Ridge, ["square"]),
     ("mean", {}, learners.Mean, CONVEX),
     ("follow-the-leader", {}, learners.FollowTheLeader, CONVEX),

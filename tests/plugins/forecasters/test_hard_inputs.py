@@ -89,10 +89,47 @@ def test_constant_experts_below_the_outcome(learner):
 @pytest.mark.parametrize("scale", [1e-6, 1e9])
 def test_the_scale_of_the_data_does_not_matter(learner, scale):
     made = predictions(learner, Y * scale, X * scale, game=UNIT | {"high": scale}) / scale
-    if learner == "mlprod":  # the 1 in its 1 + V has a scale, so it can only be asked to do as well as the experts
-        assert ((made - Y) ** 2).sum() < ((X - Y[:, None]) ** 2).sum(axis=0).min()
-    else:
-        np.testing.assert_allclose(made, predictions(learner, Y, X, game=UNIT), rtol=0, atol=1e-7)
+    unscaled = predictions(learner, Y, X, game={"type": "square", "high": 1})
+    np.testing.assert_allclose(made, unscaled, rtol=0, atol=1e-7)
+
+
+@pytest.mark.parametrize("learner", ["mlpol", "boa", "mlprod", "adahedge", "ewa", "fixed-share", "ogd", "ridge"])
+@pytest.mark.parametrize(("scale", "offset"), [(1, 50), (1, -1e3), (1, 1e6), (1e-12, 0), (1e-12, 1e-6), (1e3, 1e15)])
+def test_a_learner_learns_at_any_offset_and_scale(learner, scale, offset):
+    rng = np.random.default_rng(1)
+    outcomes = rng.normal(size=1500)
+    advice = outcomes[:, None] + rng.normal(size=(1500, 3)) * [2, 0.1, 1]
+    advice[:50, 2] = np.nan
+
+    def error(scale, offset):
+        made = predictions(learner, outcomes * scale + offset, advice * scale + offset)
+        return np.sqrt(np.mean(((made - offset) / scale - outcomes)[500:] ** 2))
+
+    assert error(scale, offset) < 1.1 * error(1, 0) < 0.25
+
+
+@pytest.mark.parametrize("game", ["square", {"type": "square", "low": -1e300, "high": 1e300}])
+def test_numbers_whose_regrets_could_not_be_squared_are_refused(game):
+    np.testing.assert_allclose(predictions("boa", Y * 1e39, X * 1e39, game=game), predictions("boa", Y, X) * 1e39)
+    for outcomes, advice in (Y * 1e60, X), (Y, X * 1e60):
+        with pytest.raises(gamesim.InputError, match=r"round 1: .* is too large to compute with"):
+            gamesim.play("boa", outcomes, advice, game=game)
+
+
+@pytest.mark.parametrize("game", ["absolute", "percentage", {"type": "pinball", "tau": 0.05}], ids=str)
+@pytest.mark.parametrize("learner", ["ridge", {"type": "bold", "base": "ridge"}], ids=str)
+def test_ridge_refuses_a_loss_that_it_does_not_minimise(learner, game):
+    with pytest.raises(gamesim.InputError, match="least squares, which does not minimise"):
+        gamesim.play(learner, Y + 1, X + 1, game=game)
+    asked_for = predictions({"type": "ridge", "any_loss": True}, Y + 1, X + 1, game=game)
+    assert asked_for[1] == predictions("ridge", Y + 1, X + 1)[1]
+
+
+def test_copies_that_would_not_fit_in_memory_are_refused():
+    bold, advice = {"type": "bold", "base": "ridge"}, np.zeros((600, 500))
+    for order in {"packs": 600}, {"delay": 600}:
+        with pytest.raises(gamesim.InputError, match=r"copies of this learner would take \d+ GB"):
+            gamesim.play(bold, np.zeros(600), advice, **order)
 
 
 @pytest.mark.parametrize("learner", [name for name in [*combiners(), *GIVEN_PARAMETERS] if name != "mean"], ids=str)

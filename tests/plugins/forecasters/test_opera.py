@@ -10,7 +10,7 @@ COLUMNS = {
     "mlprod": ("mlprod", {}),
     "ewa": ({"type": "ewa", "eta": 1e-7}, {}),
     "fixed_share": ({"type": "fixed-share", "eta": 1e-7, "alpha": 0.05}, {}),
-    "ogd": ("ogd", {}),
+    "ogd": ({"type": "ogd", "opera": True}, {}),
     "ridge": ({"type": "ridge", "lambda": 1e7}, {}),
     "mlpol_absolute": ("mlpol", {"type": "absolute"}),
     "mlpol_percentage": ("mlpol", {"type": "percentage"}),

@@ -3,11 +3,10 @@
 import numpy as np
 
 from gamesim import Array, Kernel, Setup
-from gamesim.compiled import inline, jit
+from gamesim.compiled import aligned_zeros, inline, vectorising
 from gamesim_plugins.forecasters.k29.root import RESOLUTION, move, solve
 from gamesim_plugins.forecasters.k29.series import GROUP, TERMS, Fields, Formula, Series, expand, padded
 from gamesim_plugins.forecasters.k29.sums import Block, Sums, check_array
-from gamesim_plugins.kernels.pairs import aligned_zeros
 
 _BLOCK = 4096
 _ROUNDING = 16 * RESOLUTION
@@ -134,7 +133,7 @@ def _add(
     return max(used, b + 1)
 
 
-@jit
+@vectorising
 def _play(
     fields: Fields, series: Array, centres: Array, used: int, features: Array, work: Array, block: Block
 ) -> tuple[int, int]:
@@ -160,7 +159,7 @@ def _play(
     return used, len(sizes)
 
 
-@jit
+@vectorising
 def _learn(
     fields: Fields, series: Array, centres: Array, used: int, features: Array, forecasts: Array, outcomes: Array
 ) -> int:
@@ -170,7 +169,7 @@ def _learn(
     return used
 
 
-@jit
+@vectorising
 def _learn_and_solve(
     fields: Fields, series: Array, centres: Array, used: int, forecast: float, outcome: float
 ) -> tuple[int, float]:

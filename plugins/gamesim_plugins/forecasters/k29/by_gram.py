@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from gamesim import Array, IntArray, Kernel, Setup
-from gamesim.compiled import jit
+from gamesim.compiled import aligned_zeros, jit, vectorising
 from gamesim_plugins.forecasters.k29.history import History
 from gamesim_plugins.forecasters.k29.root import move
 from gamesim_plugins.forecasters.k29.series import TERMS, Fields, Formula, Series, expand, padded
 from gamesim_plugins.forecasters.k29.sums import Block, Sums, lengthened
-from gamesim_plugins.kernels.pairs import aligned_zeros
 
 _BLOCK = 256
 _TILE_BYTES = 2**19
@@ -40,7 +39,7 @@ class GramSums(Sums):
         super().check_state()
         if not isinstance(self.history, History):
             raise ValueError("K29's `history` is missing")
-        self.history.check_state(self._attributes, self.bins)
+        self.history.check_shapes(self._attributes, self.bins)
 
     def _next_block(self) -> int:
         # A block stops where a merge is due, so that merges fall on the same rounds as in stepping.
@@ -140,7 +139,7 @@ def _add_tile(
                     sums[b, k, n] = total
 
 
-@jit
+@vectorising
 def _learn(
     fields: Fields, centres: Array, used: int, forecasts: Array, outcomes: Array, bins: IntArray, polynomials: Array
 ) -> int:
@@ -152,7 +151,7 @@ def _learn(
     return used
 
 
-@jit
+@vectorising
 def _play(fields: Fields, centres: Array, used: int, sums: Array, gram: Array, block: Block) -> None:
     """Make the moves of a block whose `sums` already hold the rounds before it. `gram` is among its own objects."""
     outcomes, sizes, forecasts, bets = block

@@ -63,7 +63,7 @@ class History:
             self.polynomials = np.add.reduceat(self.polynomials[order], starts)
         self.merge_at = len(self) + max(len(self), 1024)
 
-    def check_state(self, attributes: int, used: int) -> None:
+    def check_shapes(self, attributes: int, used: int) -> None:
         rows = np.size(self.bins)
         check_array("history.bins", self.bins, (rows,), np.int64)
         check_array("history.polynomials", self.polynomials, (rows, TERMS))

@@ -9,8 +9,8 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from gamesim.arrays import Array, IntArray
-from gamesim.contracts.forecaster import Setup
 from gamesim.contracts.rounds import Stretch
+from gamesim.contracts.setup import Setup
 
 
 @dataclass(frozen=True)

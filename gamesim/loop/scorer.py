@@ -7,32 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from gamesim.arrays import Array, IntArray
-from gamesim.compiled import (
-    LANES,
-    Integers,
-    Numbers,
-    awake,
-    blocks_for,
-    compiled,
-    lanes,
-    load,
-    load_row,
-    scratch,
-    store,
-    total,
-    where,
-)
-from gamesim.contracts.forecaster import Setup
+from gamesim.arrays import Array, IntArray, frozen
+from gamesim.compiled import jit
+from gamesim.contracts.guarantee import Guarantee, Played, Progress, Verdict
 from gamesim.contracts.rounds import Stretch
+from gamesim.contracts.setup import Setup
 from gamesim.errors import PluginError, blaming, definition_of
-from gamesim.guarantees.base import Guarantee, Played, Progress, Verdict
+from gamesim.guarantees.regret import regret_after
+from gamesim.loop.pending import NOBODY_WAITING
 from gamesim.results import Score
 
-NOBODY_WAITING: IntArray = np.empty(0, dtype=np.int64)
 
-
-class Ledger:
+class Scorer:
     """Takes the transcript a few packs at a time. Its totals do not depend on how many."""
 
     def __init__(
@@ -43,7 +29,7 @@ class Ledger:
         title: str = "The forecaster",
     ) -> None:
         self._title = title
-        self._game, self._experts, self._guarantees = setup.game, setup.experts, guarantees
+        self._game, self._experts, self.guarantees = setup.game, setup.experts, guarantees
         self._segments = segments or {}
         self.rounds = self.packs = self.unscored = self.missing = 0
         self.loss = 0.0
@@ -55,19 +41,19 @@ class Ledger:
             self.auditors = [guarantee.audit(setup) for guarantee in guarantees]
         self.excuses = [guarantee.excuse for guarantee in guarantees]
 
-    def enter(self, stretch: Stretch, predictions: Array, waiting: IntArray = NOBODY_WAITING) -> None:
+    def score(self, stretch: Stretch, predictions: Array, waiting: IntArray = NOBODY_WAITING) -> None:
         """Score some packs. `waiting` says, for each, how many earlier outcomes had yet to arrive."""
         unknown = np.isnan(stretch.outcomes)
         unscored = int(np.count_nonzero(unknown))
         losses, expert_losses = self._losses(stretch, predictions, unknown if unscored else None)
         self._score_segments(losses, unknown)
-        self.loss = add_up(self.loss, losses)
-        missing = _tally(self.expert_losses, self.regrets, losses, expert_losses) - unscored * len(self._experts)
+        self.loss, absent = _tally(self.loss, self.expert_losses, self.regrets, losses, expert_losses)
+        missing = absent - unscored * len(self._experts)
         progress = self._advance(stretch.sizes, waiting)
         self.missing += missing
         self.unscored += unscored
         played = Played(*_fields(stretch), predictions, losses, expert_losses, progress)
-        for number, guarantee in enumerate(self._guarantees):
+        for number, guarantee in enumerate(self.guarantees):
             if self.excuses[number] is None:
                 packs, self.excuses[number] = _reach(guarantee, played, waiting, missing > 0)
                 if packs:
@@ -76,7 +62,7 @@ class Ledger:
 
     def verdicts(self) -> list[Verdict]:
         verdicts = []
-        for guarantee, auditor, excuse in zip(self._guarantees, self.auditors, self.excuses, strict=True):
+        for guarantee, auditor, excuse in zip(self.guarantees, self.auditors, self.excuses, strict=True):
             verdict = Verdict(guarantee.name, "holds", auditor.slack, auditor.used, statement=guarantee.statement)
             if auditor.broken_at is not None:
                 verdict = replace(verdict, status="violated", round=auditor.broken_at)
@@ -89,11 +75,11 @@ class Ledger:
         """The two sides of each guarantee now."""
         return {
             guarantee.name: (math.nan, math.nan) if excuse else (auditor.measured, auditor.bound)
-            for guarantee, auditor, excuse in zip(self._guarantees, self.auditors, self.excuses, strict=True)
+            for guarantee, auditor, excuse in zip(self.guarantees, self.auditors, self.excuses, strict=True)
         }
 
     def scores(self) -> dict[str, Any]:
-        """The ledger's share of a `Result`."""
+        """The scorer's share of a `Result`."""
         return {
             "rounds": self.rounds,
             "packs": self.packs,
@@ -122,20 +108,29 @@ class Ledger:
             move = f"the prediction {predictions[row].tolist()} and the outcome {outcomes[row]:g}"
             found = f"gave the loss NaN in round {self.rounds + row + 1}, for {move}"
             raise PluginError(f"The game {game.type!r} {found}.{definition_of(game.loss)}")
-        return losses, np.ascontiguousarray(experts, dtype=np.float64)
+        return frozen(losses), frozen(experts)
 
     def _score_segments(self, losses: Array, unknown: Any) -> None:
         for name, (first, last) in self._segments.items():
             rows = slice(max(first - 1 - self.rounds, 0), max(last - self.rounds, 0))
             rounds, loss = self.segments[name]
-            self.segments[name] = [rounds + int(np.count_nonzero(~unknown[rows])), add_up(loss, losses[rows])]
+            # In the order of play: NumPy's pairwise sum would depend on where the chunks end.
+            loss = float(np.append(loss, losses[rows]).cumsum()[-1])
+            self.segments[name] = [rounds + int(np.count_nonzero(~unknown[rows])), loss]
 
     def _advance(self, sizes: IntArray, waiting: IntArray) -> Progress:
-        columns = np.empty((4, len(sizes)), dtype=np.int64)
-        _count(self.rounds, self.largest_pack, self.smallest_pack, self.most_waiting, sizes, waiting, columns)
-        self.rounds, self.largest_pack, self.smallest_pack, self.most_waiting = columns[:, -1].tolist()
+        if self.rounds and self.largest_pack == self.smallest_pack == sizes.min() == sizes.max() and not len(waiting):
+            unchanged = self.largest_pack, self.smallest_pack, self.most_waiting
+            columns = [np.broadcast_to(value, len(sizes)) for value in unchanged]
+        else:
+            largest = np.maximum.accumulate(np.maximum(sizes, self.largest_pack))
+            smallest = np.minimum.accumulate(np.minimum(sizes, self.smallest_pack or sizes[0]))
+            at_once = np.maximum.accumulate(sizes + waiting) if len(waiting) else largest
+            columns = [largest, smallest, np.maximum(at_once, self.most_waiting)]
+        columns.insert(0, self.rounds + sizes.cumsum())
+        self.rounds, self.largest_pack, self.smallest_pack, self.most_waiting = (int(each[-1]) for each in columns)
         self.packs += len(sizes)
-        return Progress(columns[0], columns[1], columns[2], columns[3])
+        return Progress(*columns)
 
 
 def _reach(guarantee: Guarantee, played: Played, waiting: IntArray, sleepers: bool) -> tuple[int, str | None]:
@@ -166,42 +161,19 @@ def _head(played: Played, packs: int) -> Played:
     return Played(*moves, played.predictions[rows], played.losses[rows], played.expert_losses[rows], progress)
 
 
-@compiled
-def add_up(start: float, values: Numbers) -> float:
-    """A sum in the order of play. NumPy's pairwise sum would depend on where the chunks end."""
-    for t in range(len(values)):
-        start += values[t]
-    return start
+@jit
+def _tally(loss: float, totals: Array, regrets: Array, own_losses: Array, losses: Array) -> tuple[float, int]:
+    """Add to each expert's loss and regret. Returns the forecaster's loss, and how many of the experts' are NaN.
 
-
-@compiled
-def _tally(totals: Numbers, regrets: Numbers, own_losses: Numbers, losses: Numbers) -> int:
-    """Add to each expert's loss and regret, and count the losses that are NaN. Two infinite losses are a draw."""
-    experts, blocks, present = len(totals), blocks_for(len(totals)), lanes(0.0)
-    expert_total, regret = scratch(blocks, 1), scratch(blocks, 1)
-    load_row(totals, 0, experts, 1, expert_total)
-    load_row(regrets, 0, experts, 1, regret)
+    Sums in the order of play do not depend on where the chunks end.
+    """
+    absent = 0
     for t in range(len(own_losses)):
-        for n in range(blocks):
-            loss = load(losses, t * experts + n * LANES, experts - n * LANES)
-            moved = regret[n] + (own_losses[t] - loss)
-            regret[n] = where(awake(moved), moved, regret[n])
-            expert_total[n] += where(awake(loss), loss, 0.0)
-            present += where(awake(loss), 1.0, 0.0)
-    for n in range(blocks):
-        store(totals, n * LANES, experts - n * LANES, expert_total[n])
-        store(regrets, n * LANES, experts - n * LANES, regret[n])
-    return len(losses) - int(total(present))
-
-
-@compiled
-def _count(
-    rounds: int, largest: int, smallest: int, most_waiting: int, sizes: Integers, waiting: Integers, columns: Integers
-) -> None:
-    packs = len(sizes)
-    for p in range(packs):
-        size = sizes[p]
-        rounds, largest, smallest = rounds + size, max(largest, size), min(smallest, size) if rounds else size
-        most_waiting = max(most_waiting, size + (waiting[p] if len(waiting) else 0))
-        columns[p], columns[packs + p] = rounds, largest
-        columns[2 * packs + p], columns[3 * packs + p] = smallest, most_waiting
+        own = own_losses[t]
+        loss += own
+        for n in range(len(totals)):
+            theirs = losses[t, n]
+            regrets[n] = regret_after(regrets[n], own, theirs)
+            totals[n] += theirs if theirs == theirs else 0.0
+            absent += theirs != theirs
+    return loss, absent

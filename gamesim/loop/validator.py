@@ -1,35 +1,46 @@
 """Checks Reality's moves against the game, and puts them in the form that plugins are promised."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from gamesim.arrays import EPSILON, Array
-from gamesim.compiled import LANES, Numbers, awake, compiled, gather, lanes, load, total, where
-from gamesim.contracts.forecaster import Setup
+from gamesim.compiled import jit
+from gamesim.contracts.forecaster import Forecaster, Needs
 from gamesim.contracts.rounds import Rounds
+from gamesim.contracts.setup import Setup
 from gamesim.contracts.spaces import LARGEST_NUMBER, Classes, Interval, Simplex
 from gamesim.errors import InputError
-from gamesim.loop import bounds
+from gamesim.loop import bounds, needs
 
 _TOO_LARGE = "is too large to compute with. Correct it, or leave it out"
 
 
-class Intake:
+class Validator:
     """`place` turns a round, counted from 0, into the words by which the user can find it.
 
-    `bounded_for` is the label of a forecaster that needs bounds.
+    `bounded_for` is the label of a forecaster that needs bounds. The moves must also meet the needs of `forecasters`.
     """
 
-    def __init__(self, setup: Setup, place: Callable[[int], str], bounded_for: str | None = None) -> None:
+    def __init__(
+        self,
+        setup: Setup,
+        place: Callable[[int], str],
+        bounded_for: str | None = None,
+        forecasters: Sequence[Forecaster] = (),
+    ) -> None:
         self.setup, self.place, self._bounded_for = setup, place, bounded_for
+        self.clipped = 0
+        """How many values of advice it has moved into the game's interval."""
+        self.all_awake = [each for each in forecasters if Needs.ALL_AWAKE in each.requirements()]
+        self.binary = [each for each in forecasters if Needs.BINARY in each.requirements()]
         self.space = setup.game.prediction_space
         self.advice_shape = (len(setup.experts), *self.space.shape)
         self._labels = isinstance(self.space, Classes)
         self.width = math.prod(self.space.shape)
-        self.low, self.high = Interval(self.space.low, self.space.high).finite_ends
+        self.low, self.high = map(float, Interval(self.space.low, self.space.high).finite_ends)
 
     def screen(self, table: Rounds, chunk: int) -> None:
         """Raise now what would be raised in the course of a game on this table."""
@@ -40,14 +51,14 @@ class Intake:
         self.outcomes(table.outcomes, 0)
         self.objects(table.objects, 0)
         # Numbers on the wrong scale show at once, so a second pass over all of them would cost more than it finds.
-        numbers = isinstance(self.space, Interval)
+        numbers = isinstance(self.space, Interval) and not self.all_awake
         for start in range(0, 1 if numbers else len(table), chunk):
             self.advice(table.advice[start : start + (256 if numbers else chunk)], start)
 
     def outcomes(self, outcomes: Array, start: int) -> Array:
         game = self.setup.game
         space = game.outcome_space
-        outcomes = frozen(outcomes)
+        outcomes = np.asarray(outcomes, dtype=np.float64)
         inside = space.contains(outcomes)
         if not inside.all() and (wrong := ~inside & ~np.isnan(outcomes)).any():
             row = int(np.argmax(wrong))
@@ -59,6 +70,8 @@ class Intake:
                 if getattr(game, "low", None) == space.low or outcomes[row] > getattr(game, "high", math.inf):
                     found += f". {bounds.remedy(game, self._bounded_for)}"
             raise InputError(f"{self.place(start + row)}: {found}.", ("game",))
+        for forecaster in self.binary:
+            needs.check_binary(forecaster, self.setup, outcomes, lambda row: self.place(start + row))
         return outcomes
 
     def objects(self, objects: Array, start: int) -> Array:
@@ -68,36 +81,35 @@ class Intake:
             row, column = np.argwhere(~np.isfinite(objects))[0]
             name = self.setup.attributes[column]
             raise InputError(f"{self.place(start + row)}: the attribute {name!r} is missing or infinite.", ("reality",))
-        return frozen(objects)
+        return objects
 
-    def advice(self, advice: Array, start: int) -> tuple[Array, int]:
-        """The advice inside the prediction space, and how many values were clipped to get it there."""
+    def advice(self, advice: Array, start: int) -> Array:
+        """The advice inside the prediction space."""
         if advice.shape[1:] != self.advice_shape:
             advice = self._reshaped(advice, start)
-        advice = frozen(advice)
+        advice = np.ascontiguousarray(advice, dtype=np.float64)
+        for forecaster in self.all_awake:
+            needs.check_awake(forecaster, self.setup, advice, lambda row: self.place(start + row))
         if self.is_inside(advice):
-            return advice, 0
+            return advice
         if isinstance(self.space, Simplex):
-            return frozen(self._probabilities(advice, start)), 0
+            return self._probabilities(advice, start)
         if isinstance(self.space, Classes):
             self._refuse(~self.space.contains(advice) & ~np.isnan(advice), advice, start, f"is outside {self.space}")
         clipped = advice.clip(self.space.low, self.space.high)
         lowest, highest = bounds.advice_limits(self.setup.game)
         far = f"is far outside {self.space}. {bounds.remedy(self.setup.game, self._bounded_for)}"
         self._refuse((advice < lowest) | (advice > highest), advice, start, far, "game")
-        if not self.space.bounded:
+        if (self.low, self.high) != (self.space.low, self.space.high):
             self._refuse((clipped < self.low) | (clipped > self.high), advice, start, _TOO_LARGE)
-        return frozen(clipped), _count_suspects.unchecked(advice, self.space.low, self.space.high, 1)
-
-    def is_clean(self, advice: Array) -> bool:
-        """A quick test that advice needs neither changing nor refusing."""
-        return advice.shape[1:] == self.advice_shape and self.is_inside(np.ascontiguousarray(advice, np.float64))
+        self.clipped += _count_suspects(advice.ravel(), self.low, self.high, 1)
+        return clipped
 
     def is_inside(self, advice: Array) -> bool:
-        """The same for C-contiguous doubles in the right shape."""
+        """A quick test that advice of the right shape needs neither changing nor refusing."""
         if self._labels:
             return bool((self.space.contains(advice) | np.isnan(advice)).all())
-        return not _count_suspects.unchecked(advice, self.low, self.high, self.width)
+        return not _count_suspects(advice.ravel(), self.low, self.high, self.width)
 
     def _reshaped(self, advice: Array, start: int) -> Array:
         if not self.setup.experts and advice.shape[1:2] == (0,):
@@ -128,24 +140,15 @@ class Intake:
             raise InputError(f"{self.place(start + int(row))}: {whose} {cause}.", (key,))
 
 
-def frozen(array: Array) -> Array:
-    """A C-contiguous view of doubles that no plugin can write to."""
-    view = np.ascontiguousarray(array, dtype=np.float64).view()
-    view.flags.writeable = False
-    return view
-
-
-@compiled
-def _count_suspects(advice: Numbers, low: float, high: float, classes: int) -> int:
-    suspects = lanes(0.0)
-    for first in range(0, len(advice), LANES):
-        block = load(advice, first, len(advice) - first)
-        suspects += where((block < low) | (block > high), 1.0, 0.0)
-    vectors = len(advice) // classes if classes > 1 else 0
-    for first in range(0, vectors, LANES):
-        mass, present = lanes(0.0), lanes(0.0)
+@jit
+def _count_suspects(advice: Array, low: float, high: float, classes: int) -> int:
+    suspects = 0
+    for n in range(len(advice)):
+        suspects += (advice[n] < low) | (advice[n] > high)
+    for vector in range(len(advice) // classes if classes > 1 else 0):
+        mass, absent = 0.0, 0
         for k in range(classes):
-            block = gather(advice, first * classes + k, vectors - first, classes)
-            mass, present = mass + block, present + where(awake(block), 1.0, 0.0)
-        suspects += where((abs(mass - 1) > 2 * EPSILON) | ((present > 0) & (present < classes)), 1.0, 0.0)
-    return int(total(suspects))
+            probability = advice[vector * classes + k]
+            mass, absent = mass + probability, absent + (probability != probability)
+        suspects += (abs(mass - 1) > 2 * EPSILON) | ((absent > 0) & (absent < classes))
+    return suspects
