@@ -89,7 +89,7 @@ def test_constant_experts_below_the_outcome(learner):
 @pytest.mark.parametrize("scale", [1e-6, 1e9])
 def test_the_scale_of_the_data_does_not_matter(learner, scale):
     made = predictions(learner, Y * scale, X * scale, game=UNIT | {"high": scale}) / scale
-    unscaled = predictions(learner, Y, X, game={"type": "square", "high": 1})
+    unscaled = predictions(learner, Y, X, game=UNIT)
     np.testing.assert_allclose(made, unscaled, rtol=0, atol=1e-7)
 
 
