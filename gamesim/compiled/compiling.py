@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from enum import Enum
 from functools import cache, cached_property, update_wrapper, wraps
+from operator import attrgetter
 from pathlib import Path
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any, TypeVar, cast
@@ -51,11 +52,11 @@ class Routine:
 
     def __init__(self, function: Callable[..., Any], options: dict[str, Any], **names: object) -> None:
         self.function, self.options, self.names = function, options, names
-        self.run = self._run_first
+        self.run = self.unchecked = self._run_first
+        """`unchecked` saves a fifth of a microsecond. Its caller vouches that the arguments' types never change."""
         update_wrapper(self, function, updated=())
 
-    def __call__(self, *arguments: object, **named: object) -> Any:
-        return self.run(*arguments, **named)
+    __call__ = property(attrgetter("run"))  # quicker than a method that passes the arguments on
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Routine, (self.function, self.options), {"names": self.names}
@@ -72,14 +73,18 @@ class Routine:
                 dispatcher.enable_caching()
         return dispatcher
 
-    def _run_first(self, *arguments: object, **named: object) -> Any:
+    def compile(self, *arguments: object) -> None:
+        """Get ready for arguments like these, if this is the first call."""
         dispatcher = self.dispatcher
         if isinstance(dispatcher, FunctionType):
-            self.run = np.errstate(all="ignore")(dispatcher)
-        else:
-            if not named and len(arguments) == self.function.__code__.co_argcount:
-                _compile(dispatcher, tuple(map(_numba().typeof, arguments)))
+            self.run = self.unchecked = np.errstate(all="ignore")(dispatcher)
+        elif len(arguments) != self.function.__code__.co_argcount:
             self.run = dispatcher
+        elif self.run is not dispatcher:
+            self.run, self.unchecked = dispatcher, _compile(dispatcher, tuple(map(_numba().typeof, arguments)))
+
+    def _run_first(self, *arguments: object, **named: object) -> Any:
+        self.compile(*arguments)
         return self.run(*arguments, **named)
 
 
@@ -99,7 +104,7 @@ def _relocated(function: Any, **names: object) -> FunctionType:
     return FunctionType(function.__code__, scope, None, function.__defaults__, function.__closure__)
 
 
-def _compile(dispatcher: Any, signature: tuple[Any, ...]) -> None:
+def _compile(dispatcher: Any, signature: tuple[Any, ...]) -> Any:
     _discard_damaged(dispatcher)
     try:
         with suppress(OSError):  # a full disk must not stop a game
@@ -111,6 +116,7 @@ def _compile(dispatcher: Any, signature: tuple[Any, ...]) -> None:
         dispatcher.compile(signature)
     _discard_damaged(dispatcher, rewritten=bool(dispatcher.stats.cache_misses))
     atexit.register(_discard_damaged, dispatcher)  # for the code of any other types that it is called with
+    return dispatcher.compile(signature)
 
 
 def _discard_damaged(dispatcher: Any, rewritten: bool = False) -> None:

@@ -62,9 +62,12 @@ def _play(
     notes: Array,
     moves: IntArray,
     most_arrivals: int,
+    only_row: int,
+    only_size: int,
 ) -> int:
     """Returns how many moves it made, which is all of them unless `most_arrivals` cut it short.
 
+    With no `moves` it makes the one move `only_row`, `only_size`, which spares a single round the making of an array.
     `places` has the sizes of `Shared` and of one state, where the state's places begin, and then both lists of places.
     """
     memory = view(memory, 0, memory.shape)
@@ -74,8 +77,8 @@ def _play(
     advice, objects = view(advice, 0, advice.shape), view(objects, 0, objects.shape)
     loaded, sleepers, lent = -1, 0, _lent(advice[0], shared.advice)
     state = read_state(memory, state_places, places[0])
-    for move in range(len(moves)):
-        row, pack_size = moves[move, 0], moves[move, 1]
+    for move in range(max(len(moves), 1)):
+        row, pack_size = (moves[move, 0], moves[move, 1]) if len(moves) else (only_row, only_size)
         outcome = outcomes[row]
         if row != loaded:
             loaded, sleepers, lent = row, 0, _lent(advice[row], shared.advice)

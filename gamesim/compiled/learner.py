@@ -1,6 +1,8 @@
 """A learner made of declared state with compiled `predict` and `update`."""
 
 import time
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -9,7 +11,7 @@ from gamesim.arrays import MOST_BYTES, Array, IntArray, aligned_zeros, frozen
 from gamesim.compiled import driver
 from gamesim.compiled.game import own_formulas
 from gamesim.compiled.numpy_games import IN_PLAY, NumpyFormulas
-from gamesim.compiled.rounds import WORK_ROWS
+from gamesim.compiled.rounds import FORMULAS, WORK_ROWS
 from gamesim.compiled.state import LINE, fields_of, flatten
 from gamesim.contracts.forecaster import Learner
 from gamesim.contracts.rounds import Order, Pack
@@ -18,7 +20,7 @@ from gamesim.errors import InputError
 
 Columns = tuple[Array, Array, Array, Array, Array]
 """Read-only advice, objects and outcomes, and then predictions and notes: contiguous, with a row for each round."""
-
+NO_MOVES: IntArray = np.empty((0, 2), dtype=np.int64)
 QUICK_CALL = 0.02
 """Python sees Ctrl-C only between calls, so a call gets more moves only after one that took fewer seconds than this."""
 
@@ -49,9 +51,9 @@ class CompiledLearner(Learner):
         self.copies = 0
         self._setup, self._uses_advice, self._memory = setup, uses_advice, np.empty(0)
         self._numpy = NumpyFormulas(setup.game, postpones=only_substitutes)
-        self._move = np.zeros((1, 2), dtype=np.int64)
-        self._most_moves = self._most_arrivals = 2
-        self._state_size = sum(np.size(field) for field in fields_of(state))
+        self._state_size = sum(getattr(field, "size", 1) for field in fields_of(state))
+        # Until it has been timed, a move is taken to cost the square of the state's size.
+        self._most_moves = self._most_arrivals = max(2, 2**22 // (self._state_size + len(self.experts)) ** 2)
 
     def route_by(self, router: Router, expected_copies: int) -> None:
         """Before the first round: become as many copies as this router asks for. It gets the first note."""
@@ -101,12 +103,22 @@ class CompiledLearner(Learner):
     def weights(self) -> Array | None:
         return state_weights(self.state())
 
-    def move(self, columns: Columns, row: int, pack_size: int) -> None:
-        """`play` for one move, which is all that a game against an adversary or a `Live` usually has."""
-        move = self._move
-        move[0, 0], move[0, 1] = row, pack_size
-        self._route(move, columns[-1])
-        self._run(columns, move)
+    def stepper(self, columns: Columns) -> Callable[[int, int], object]:
+        """`play` for one move at a time, which is all that a game against an adversary or a `Live` usually has."""
+        self.make_copies(1)
+        complete = all(hasattr(own_formulas(self._setup.game), name) for name in FORMULAS)
+        if complete and not self.router:
+            self._driver.compile(self._memory, self._places, *columns, NO_MOVES, 1, 0, 0)
+            return partial(self._driver.unchecked, self._memory, self._places, *columns, NO_MOVES, 1)
+        move, notes = np.zeros((1, 2), dtype=np.int64), columns[-1]
+        cells = move.reshape(2).data
+
+        def step(row: int, pack_size: int) -> None:
+            cells[0], cells[1] = row, pack_size
+            self._route(move, notes)
+            self._run(columns, move)
+
+        return step
 
     def play(self, columns: Columns, order: Order) -> None:
         """Make these moves, and fill in the predictions and notes. The caller vouches for the shapes and the rows."""
@@ -130,7 +142,7 @@ class CompiledLearner(Learner):
     def _run(self, columns: Columns, moves: IntArray) -> int:
         IN_PLAY.formulas = self._numpy
         try:
-            made: int = self._driver.run(self._memory, self._places, *columns, moves, self._most_arrivals)
+            made: int = self._driver.unchecked(self._memory, self._places, *columns, moves, self._most_arrivals, 0, 0)
         except BaseException:
             self._numpy.postponed.clear()  # they are to be written to arrays that may not last
             raise
@@ -184,7 +196,7 @@ def _check_declaration(state: Any) -> None:
     for name in "predict", "update":
         if not hasattr(getattr(state, name, None), "compiled_as"):
             raise TypeError(f"{type(state).__name__} must have the method `{name}`, under `@gamesim.compiled.inline`.")
-    if not any(np.size(field) for field in fields_of(state)):
+    if not any(getattr(field, "size", 1) for field in fields_of(state)):
         raise TypeError(f"{type(state).__name__} must have a field.")
     for field in fields_of(state):
         if not isinstance(field, int | float | np.ndarray | np.number | np.bool_):

@@ -12,6 +12,7 @@ from gamesim.contracts.spaces import LARGEST_NUMBER
 
 HUGE_REGRET = 1e100
 """Stands for an infinite regret, as log loss can give. Its square is still finite."""
+FORMULAS = "losses", "slope", "substitute"
 OWN, WEIGHTS, LOSSES, REGRETS = WORK_ROWS = range(4)
 
 
@@ -147,7 +148,7 @@ def _formula(name: str) -> Callable[..., None]:
     return call
 
 
-call_losses, call_slope, call_substitute = map(_formula, ("losses", "slope", "substitute"))
+call_losses, call_slope, call_substitute = map(_formula, FORMULAS)
 
 
 @inline

@@ -108,7 +108,7 @@ class Live:
 
         self._half_updated, first = True, rounds.used
         self._player.predict(count)
-        self._score.packs.append((count, len(waiting)))
+        self._score.packs += count, len(waiting)
         for name in keys:
             waiting[name] = played
             played += 1
@@ -299,7 +299,7 @@ class Live:
         loader = format_1.Loader() if content.get("migrated") else Loader()
         scored = live._score.load(content["score"], loader)
         players.load_learners(live._player, content["player"], loader)
-        players.load_rounds(live._player, content["player"], scored, sum(size for size, _ in live._score.packs))
+        players.load_rounds(live._player, content["player"], scored, sum(live._score.packs[::2]))
         live._waiting.update((read_keys(key)[0], int(number)) for key, number in content["waiting"])
         numbers = [scored - 1, *live._waiting.values(), live.rounds]
         if any(earlier >= later for earlier, later in itertools.pairwise(numbers)):

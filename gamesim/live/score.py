@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from gamesim.arrays import IntArray
 from gamesim.contracts.guarantee import Guarantee
 from gamesim.live.snapshot import Loader, by_name, filled, snapshot
 from gamesim.loop.player import Player
@@ -17,16 +18,19 @@ SUMS = "expert_losses", "regrets"
 class RunningScore:
     def __init__(self, player: Player, guarantees: Sequence[Guarantee]) -> None:
         self._player, self._scorer = player, Scorer(player.setup, guarantees)
-        self.packs: list[tuple[int, int]] = []
-        """Those not yet scored: each one's size, and how many rounds were waiting when it was announced."""
+        self.packs: list[int] = []
+        """For each that is not yet scored: its size, and then how many rounds were waiting when it was announced."""
+
+    def unscored(self) -> IntArray:
+        return np.fromiter(self.packs, np.int64).reshape(-1, 2)
 
     def catch_up(self, oldest_waiting: int) -> None:
         """Score the packs before this round, and let the table drop them."""
-        packs = np.array(self.packs, dtype=np.int64).reshape(-1, 2)
+        packs = self.unscored()
         settled = int(packs[:, 0].cumsum().searchsorted(oldest_waiting - self._scorer.rounds, side="right"))
         if settled:
             self._score(self._scorer, packs[:settled])
-            del self.packs[:settled]
+            del self.packs[: 2 * settled]
         self._player.pending.needed_from = self._scorer.rounds
 
     def now(self) -> Scorer:
@@ -35,7 +39,7 @@ class RunningScore:
             return self._scorer
         twin = RunningScore(self._player, self._scorer.guarantees)
         twin.load(self.saved(), Loader())
-        self._score(twin._scorer, np.array(self.packs))
+        self._score(twin._scorer, self.unscored())
         return twin._scorer
 
     def saved(self) -> dict[str, Any]:
@@ -48,7 +52,7 @@ class RunningScore:
                 {"name": guarantee.name, "excuse": excuse, "auditor": snapshot(auditor, experts)}
                 for guarantee, excuse, auditor in checks
             ],
-            "unscored_packs": [list(pack) for pack in self.packs],
+            "unscored_packs": self.unscored().tolist(),
         }
 
     def load(self, saved: dict[str, Any], loader: Loader) -> int:
@@ -66,10 +70,10 @@ class RunningScore:
                 loader.load(scorer.auditors[number], check["auditor"], experts, "auditor")
             elif scorer.rounds and not scorer.excuses[number]:
                 scorer.excuses[number] = "the game began with a release that did not check it"
-        self.packs = [(int(size), int(waiting)) for size, waiting in saved["unscored_packs"]]
-        if any(size < 1 for size, _ in self.packs) or scorer.rounds < 0:
+        self.packs = [int(count) for size, waiting in saved["unscored_packs"] for count in (size, waiting)]
+        if any(size < 1 for size in self.packs[::2]) or scorer.rounds < 0:
             raise ValueError("a count of rounds is impossible")
         return scorer.rounds
 
-    def _score(self, scorer: Scorer, packs: Any) -> None:
+    def _score(self, scorer: Scorer, packs: IntArray) -> None:
         scorer.score(*self._player.pending.stretch(scorer.rounds, packs[:, 0].copy()), packs[:, 1])

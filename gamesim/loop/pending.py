@@ -1,5 +1,7 @@
 """The rounds that one forecaster still needs, and when their outcomes are due."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from gamesim.arrays import Array, IntArray, frozen
@@ -106,3 +108,5 @@ class PendingRounds:
         self.columns = frozen(self.advice), frozen(self.objects), frozen(self.outcomes), self.predictions, self.notes
         """The same arrays, with Reality's moves read-only."""
         self.made = frozen(self.predictions)
+        self.stepper: Callable[[int, int], object] | None = None
+        """What a compiled learner has prepared for single moves on these arrays."""

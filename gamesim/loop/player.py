@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -33,6 +33,7 @@ class Player:
         self.title = f"The forecaster {forecaster.label!r}"
         self.setup, self.experts, self._replay = setup, experts, replay
         self._space = space = setup.game.prediction_space
+        self._shape = space.shape
         # A number between these needs no further check as a prediction.
         self._low, self._high = space.finite_ends if isinstance(space, Interval) else (math.inf, -math.inf)
         with blaming(self.title, "to start"):
@@ -42,7 +43,7 @@ class Player:
             raise PluginError(f"{self.title} must return a gamesim.Learner from `start`, not {learner!r:.80}.")
         self._compiled = learner if replay and type(learner) is CompiledLearner else None
         self.pending = PendingRounds(setup, learner.note_size)
-        self._last = self.pending.pack(slice(0)), -1
+        self._pack, self._round = self.pending.pack(slice(0)), -1
         """The latest pack and, if it is one round, that round. Most outcomes are for it."""
 
     def predict(self, size: int) -> None:
@@ -53,14 +54,14 @@ class Player:
             self._ask_experts(slice(first, end))
         try:
             if self._compiled is None:
-                pack = pending.pack(slice(first, end))
-                self._last = pack, pending.start + first if size == 1 else -1
-                predictions = self.learner.predict(pack)
-                if getattr(predictions, "shape", None) != (size, *self._space.shape):
+                rows = slice(first, end)
+                self._pack, self._round = pending.pack(rows), pending.start + first if size == 1 else -1
+                predictions = self.learner.predict(self._pack)
+                if getattr(predictions, "shape", None) != (size, *self._shape):
                     predictions = self._shaped(predictions, size)
-                pending.predictions[first:end] = predictions
+                pending.predictions[rows] = predictions
             elif size == 1:
-                self._compiled.move(pending.columns, first, 1)
+                (pending.stepper or self._new_stepper())(first, 1)
             else:
                 self._compiled.play(pending.columns, Order.of_pack(first, size))
         except Exception as error:
@@ -76,11 +77,11 @@ class Player:
             expert.observe(int(self._share_outcomes(expert, row)))
         try:
             if self._compiled is None:
-                rows, (pack, last) = slice(row, row + 1), self._last
-                pack = pack if last == pending.start + row else pending.pack(rows)
+                rows = slice(row, row + 1)
+                pack = self._pack if self._round == pending.start + row else pending.pack(rows)
                 self.learner.observe(pack, pending.made[rows], pending.columns[2][rows])
             else:
-                self._compiled.move(pending.columns, row, ARRIVAL)
+                (pending.stepper or self._new_stepper())(row, ARRIVAL)
         except Exception as error:
             raise blame(self.title, f"on the outcome of round {pending.start + row + 1}", error) from error
 
@@ -119,6 +120,11 @@ class Player:
     def weights(self) -> Array | None:
         with blaming(self.title, "to give its weights"):
             return weights_of(self.learner, len(self.setup.experts))
+
+    def _new_stepper(self) -> Callable[[int, int], object]:
+        assert self._compiled is not None
+        self.pending.stepper = self._compiled.stepper(self.pending.columns)
+        return self.pending.stepper
 
     def _replayed(self, stretch: Stretch, order: Order, on_time: bool) -> bool:
         if self._compiled is not None:
@@ -170,7 +176,7 @@ class Player:
             raise PluginError(message)
 
     def _shaped(self, predictions: Array, rounds: int) -> Array:
-        predictions, shape = np.asarray(predictions, dtype=np.float64), (rounds, *self._space.shape)
+        predictions, shape = np.asarray(predictions, dtype=np.float64), (rounds, *self._shape)
         if predictions.shape != shape:
             wanted = f"one prediction for each of {rounds} rounds, in the shape {shape}"
             raise ValueError(f"it must return {wanted}, not {predictions.shape}.{self._definition()}")

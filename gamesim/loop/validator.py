@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gamesim.arrays import EPSILON, Array
-from gamesim.compiled import jit
+from gamesim.compiled.compiling import Routine
 from gamesim.contracts.forecaster import Forecaster, Needs
 from gamesim.contracts.rounds import Rounds
 from gamesim.contracts.setup import Setup
@@ -102,14 +102,14 @@ class Validator:
         self._refuse((advice < lowest) | (advice > highest), advice, start, far, "game")
         if (self.low, self.high) != (self.space.low, self.space.high):
             self._refuse((clipped < self.low) | (clipped > self.high), advice, start, _TOO_LARGE)
-        self.clipped += _count_suspects(advice.ravel(), self.low, self.high, 1)
+        self.clipped += _suspects.unchecked(advice.ravel(), self.low, self.high, 1)
         return clipped
 
     def is_inside(self, advice: Array) -> bool:
-        """A quick test that advice of the right shape needs neither changing nor refusing."""
+        """A quick test that contiguous doubles in the shape of advice need neither changing nor refusing."""
         if self._labels:
             return bool((self.space.contains(advice) | np.isnan(advice)).all())
-        return not _count_suspects(advice.ravel(), self.low, self.high, self.width)
+        return not _suspects.unchecked(advice if advice.ndim == 1 else advice.ravel(), self.low, self.high, self.width)
 
     def _reshaped(self, advice: Array, start: int) -> Array:
         if not self.setup.experts and advice.shape[1:2] == (0,):
@@ -140,7 +140,6 @@ class Validator:
             raise InputError(f"{self.place(start + int(row))}: {whose} {cause}.", (key,))
 
 
-@jit
 def _count_suspects(advice: Array, low: float, high: float, classes: int) -> int:
     suspects = 0
     for n in range(len(advice)):
@@ -152,3 +151,6 @@ def _count_suspects(advice: Array, low: float, high: float, classes: int) -> int
             mass, absent = mass + probability, absent + (probability != probability)
         suspects += (abs(mass - 1) > 2 * EPSILON) | ((absent > 0) & (absent < classes))
     return suspects
+
+
+_suspects = Routine(_count_suspects, {})

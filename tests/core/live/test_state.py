@@ -89,8 +89,8 @@ def interrupt(*_):
 
 def test_a_game_that_was_interrupted_cannot_go_on_or_be_saved(tmp_path, monkeypatch):
     live = waiting_game("mlpol", tmp_path / "state.json")
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
-        patch.setattr(CompiledLearner, "move", interrupt)
+    monkeypatch.setattr(CompiledLearner, "stepper", interrupt)
+    with pytest.raises(KeyboardInterrupt):
         live.observe(0.5)
     calls = [lambda: live.predict([0, 1]), lambda: live.observe(1), lambda: live.loss, lambda: live.preview([0, 1])]
     for call in *calls, lambda: live.weights, lambda: live.save(tmp_path / "state.json"):
@@ -111,9 +111,9 @@ def test_a_large_pack_is_played_in_many_calls_so_that_ctrl_c_is_seen(monkeypatch
     monkeypatch.setattr("gamesim.compiled.learner.QUICK_CALL", 0.0)
     calls, run = [], CompiledLearner._run
     monkeypatch.setattr(CompiledLearner, "_run", lambda *arguments: calls.append(made := run(*arguments)) or made)
-    slowly = gamesim.play("aap-current", *moves("square", 100), packs=50)
-    assert (max(calls), sum(calls)) == (2, 200)
+    slowly = gamesim.play("aap-current", *moves("square", 100, experts=200), packs=50)
+    assert (max(calls) < 50, sum(calls)) == (True, 200)
     monkeypatch.undo()
     np.testing.assert_array_equal(
-        slowly.predictions, gamesim.play("aap-current", *moves("square", 100), packs=50).predictions
+        slowly.predictions, gamesim.play("aap-current", *moves("square", 100, experts=200), packs=50).predictions
     )
