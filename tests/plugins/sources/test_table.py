@@ -65,6 +65,11 @@ def test_experts_of_a_game_of_labels_give_labels(read):
     assert_array_equal(data.table.advice, [[0], [NAN]])
 
 
+def test_missing_leaves_the_labels_of_experts_alone(read):
+    data = read("y,e\n0,0\n1,-1\n0,1\n", game="zero-one", experts="e", missing=[0, -1])
+    assert_array_equal(data.table.advice[:, 0], [0, NAN, 1])
+
+
 def test_a_class_may_be_spelled_like_a_missing_value(read):
     assert_array_equal(read("y\nNone\nsome\nNA\n", classes=["none", "some"]).table.outcomes, [0, 1, NAN])
 

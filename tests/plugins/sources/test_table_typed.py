@@ -72,6 +72,22 @@ def test_an_empty_column_is_no_attribute(read):
         read(**workbook(["x", "y"], [None, 1], [None, 0]), objects="x")
 
 
+def test_a_typed_date_is_found_by_its_day(read):
+    days = [datetime(2024, 1, 30), datetime(2024, 1, 31)]
+    for file in workbook(["y", "t"], *enumerate(days)), parquet(y=[0, 1], t=days):
+        assert read(**file, where={"t": date(2024, 1, 31)}).table.outcomes.tolist() == [1]
+
+
+@pytest.mark.parametrize(("name", "save"), [("a.csv", "to_csv"), ("a.xlsx", "to_excel"), ("a.parquet", "to_parquet")])
+def test_an_index_without_a_name_that_is_newest_first(read, tmp_path, name, save):
+    frame = pd.DataFrame({"y": [3, 2, 1], "a": 0}, pd.date_range("2024-01-01", periods=3)[::-1])
+    getattr(frame, save)(tmp_path / name)
+    with pytest.raises(InputError, match=r'run backwards.*`order_by: ""`'):
+        read(name=name, experts="*")
+    data = read(name=name, experts="*", order_by="")
+    assert (data.table.outcomes.tolist(), data.experts) == ([1, 2, 3], ("a",))
+
+
 def test_typed_dates_that_are_newest_first(read):
     days = [date(2024, 1, day) for day in (3, 2, 1)]
     for file in workbook(["y", "t"], *enumerate(days)), parquet(y=[0, 1, 2], t=days):
@@ -86,6 +102,12 @@ def test_a_formula_without_a_saved_value_is_refused_where_it_is_used(read, saved
     for key in "experts", "objects", "order_by":
         with pytest.raises(InputError, match="column 'a': the formula in line 3 has no saved value"):
             read(**file, **{key: "a"})
+
+
+@pytest.mark.parametrize("first", ["=A2*2", "north"])
+def test_formulas_without_saved_values_are_no_labels(read, first):
+    with pytest.raises(InputError, match=r"column 'x': the formula in line \d has no saved value"):
+        read(**workbook(["y", "x"], [1, first], [3, "=A3*2"]), objects="x")
 
 
 @pytest.mark.parametrize(

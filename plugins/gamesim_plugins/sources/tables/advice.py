@@ -13,8 +13,11 @@ def read_advice(frame: Frame, experts: Mapping[str, Sequence[str]], keys: TableK
     """`experts` gives each expert's column, or its column for each class."""
     names = [name for columns in experts.values() for name in columns]
     vectors = len(names) > len(experts)
-    if keys.classes and isinstance(game.prediction_space, Classes) and not vectors:
-        return frame.matrix([frame.classes(name, keys.classes, optional=True) for name in names])
+    if isinstance(game.prediction_space, Classes) and not vectors:
+        if keys.classes:
+            return frame.matrix([frame.classes(name, keys.classes, optional=True) for name in names])
+        for name in names:
+            frame.not_missing(name, map(str, range(game.prediction_space.count)))
     hint = "Correct it, list it in `missing` if it stands for no value, or leave the column out of `experts`."
     unit = 1 if isinstance(game.prediction_space, Classes) else keys.unit
     advice = frame.matrix([frame.numbers(name, hint, optional=True, unit=unit) for name in names])

@@ -126,9 +126,9 @@ class Frame:
         return self.labels(name, verbatim=self.date_format is None or "." in self.date_format)
 
     def meaning(self, text: str) -> str | float:
-        """A label as a number if it is one, so that 2,50 in a file is 2.5 in a scenario."""
+        """A label as a scenario writes it: 2,50 is the number 2.5, and a date has no midnight."""
         numbers = (sheet.notation.number(text) for sheet in self.sheets)
-        return next((number for number in numbers if number is not None), text)
+        return next((number for number in numbers if number is not None), text.removesuffix(" 00:00:00"))
 
     def present(self, name: str) -> Iterator[str]:
         return (text for column in self._columns(name) for text in column.present())

@@ -24,8 +24,8 @@ def is_pattern(name: str) -> bool:
 
 
 def matching(pattern: str, names: Iterable[str]) -> list[str]:
-    """The names that a name or pattern stands for. The strictest reading that finds any is used."""
-    names = [name for name in names if name]
+    """The names that a name or pattern stands for, by the strictest reading that finds any. Only "" finds ""."""
+    names = [name for name in names if name or not pattern]
     folded = fold_name(pattern)
     return (
         [name for name in names if name == pattern]

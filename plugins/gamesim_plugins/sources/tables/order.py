@@ -47,7 +47,8 @@ def refuse_newest_first(frame: Frame, names: Sequence[str], in_use: Sequence[str
             # Newest first for each of several series still goes forwards now and then.
             if back > 4 * on or (back and not file and name not in unordered):
                 subject = f"the rows of {file} run backwards" if file else "the files go back"
-                raise InputError(f"{subject} in time, by {name!r}. Play them forwards with `order_by: {name}`.")
+                key = name or '""'
+                raise InputError(f"{subject} in time, by {name!r}. Play them forwards with `order_by: {key}`.")
         unordered |= {name for name, _, _ in steps} - {name for name, _, back in steps if not back}
     for name in in_use:
         if name in names and not forwards - {name}:
@@ -68,17 +69,23 @@ def _possible_dates(frame: Frame, name: str) -> list[Dates]:
         if any(looks_like_a_date(text, frame.date_format) for text in islice(frame.present(name), 3)):
             with contextlib.suppress(InputError):
                 return [frame.dates(name).utc]
-            codes, texts = frame.date_texts(name)
-            found = [one.utc for form in (frame.date_format, None) for one in readings(texts, form).values()]
-            return [dates[codes] for dates in found if np.isnat(dates).mean() < 0.5]
+            return _mostly_fitting(frame, name, frame.date_format, None)
     return []
+
+
+def _mostly_fitting(frame: Frame, name: str, *date_formats: str | None) -> list[Dates]:
+    """The readings that fit most of a column, so that one wrong date does not turn the others into numbers."""
+    codes, texts = frame.date_texts(name)
+    found = [reading.utc for form in date_formats for reading in readings(texts, form).values()]
+    return [dates[codes] for dates in found if np.isnat(dates).mean() < 0.5]
 
 
 def _sort_key(frame: Frame, name: str) -> NDArray[Any]:
     key: NDArray[Any]
     frame.not_missing(name, ["0"])
     # A `date_format` may describe what looks like a number, such as 31012024.
-    if not frame.is_numeric(name) or ("%" in (frame.date_format or "") and _fits_date_format(frame, name)):
+    patterned = "%" in (frame.date_format or "")
+    if not frame.is_numeric(name) or (patterned and _mostly_fitting(frame, name, frame.date_format)):
         key = frame.dates(name).utc
     elif _reads_as_months(key := frame.numbers(name)):
         frame.refuse(0, name, 'reads both as a number and as a month. If it is a month, set `date_format: "%m.%Y"`.')
@@ -96,9 +103,3 @@ def _reads_as_months(numbers: NDArray[Any]) -> bool:
         return False
     years = numbers % 1 * 10_000
     return bool((np.abs(years - years.round()) < 1e-6).all() and 1900 <= years.min() < years.max() - 0.5 <= 2100)
-
-
-def _fits_date_format(frame: Frame, name: str) -> bool:
-    """Whether most of it does. One wrong date must be refused, and not turn the others into numbers."""
-    _, texts = frame.date_texts(name)
-    return bool(np.isnat(readings(texts, frame.date_format)[""].utc).mean() < 0.5)

@@ -56,7 +56,7 @@ class TableData(Data):
             self._keep(np.arange(end), "at the end, with neither outcome nor advice", "experts")
             outcomes, advice, objects = outcomes[:end], advice[:end], objects[:end]
         if not keys.order_by:
-            others = [name for name in frame.names if name and name not in {self._outcome, *advising, *keys.sums}]
+            others = [name for name in frame.names if name not in {self._outcome, *advising, *keys.sums}]
             limited = [frame.find(name) for name, condition in keys.where.items() if isinstance(condition, Limits)]
             with under("path"):
                 refuse_newest_first(frame, others, limited)

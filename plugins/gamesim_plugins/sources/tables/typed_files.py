@@ -13,14 +13,15 @@ from gamesim_plugins.sources.tables.header import SAMPLE, Header, find_header, f
 from gamesim_plugins.sources.tables.keys import TableKeys
 from gamesim_plugins.sources.tables.sheet import Sheet
 
-
-class UnsavedFormula(str):
-    """A program that writes a workbook leaves its formulas for a spreadsheet to work out."""
+UNSAVED = "=unsaved formula"
+"""Stands for a formula that the program which wrote the workbook left for a spreadsheet to work out."""
 
 
 def read_parquet(file: str, content: bytes, keys: TableKeys) -> Sheet:
     cells = pd.read_parquet(io.BytesIO(content), engine="pyarrow")
-    cells = cells.reset_index(drop=not any(cells.index.names), allow_duplicates=True)
+    levels = [level or "" for level in cells.index.names]
+    only_counts = cells.index.dtype.kind == "i" and not any(levels)
+    cells = cells.reset_index(drop=only_counts, names=levels, allow_duplicates=True)
     names = [str(name).strip() for name in cells.columns]
     notation = find_notation(keys, names, cells.head(SAMPLE).itertuples(index=False))
     sheet = Sheet(file, names, cells, notation, lambda row: f"row {row + 1}")
@@ -45,9 +46,9 @@ def read_excel(file: str, content: bytes, keys: TableKeys) -> Sheet:
     notation = find_notation(keys, names, cells.itertuples(index=False))
     sheet = Sheet(f"{file}, sheet {name!r}", names, cells, notation, lambda row: f"line {row + 1}").without_totals()
     for position, (_, column) in enumerate(sheet.cells.items()):
-        if lines := [row + 1 for row, cell in zip(cells.index, column, strict=False) if type(cell) is UnsavedFormula]:
+        if len(rows := column.index[column == UNSAVED]):
             sheet.unreadable[position] = (
-                f"the formula in line {lines[0]} has no saved value. Open the file in a spreadsheet, and save it."
+                f"the formula in line {rows[0] + 1} has no saved value. Open the file in a spreadsheet, and save it."
             )
     return sheet
 
@@ -83,5 +84,5 @@ def _worksheets(file: str, content: bytes, wanted: str | None) -> dict[str, pd.D
 
 def _value(written: Any, saved: Any, stale: bool) -> object:
     if written.data_type == "f" and saved.data_type == "n" and (saved.value is None or (stale and saved.value == 0)):
-        return UnsavedFormula(written.value)
+        return UNSAVED
     return (saved.value.strip() or None) if isinstance(saved.value, str) else saved.value
