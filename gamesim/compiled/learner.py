@@ -48,6 +48,7 @@ class CompiledLearner(Learner):
         _check_declaration(state)
         self.initial, self.note_size, self.experts = state, note_size, setup.experts
         self.router: Router | None = None
+        self._order: Order | None = None
         self.copies = 0
         self._setup, self._uses_advice, self._memory = setup, uses_advice, np.empty(0)
         self._numpy = NumpyFormulas(setup.game, postpones=only_substitutes)
@@ -65,7 +66,7 @@ class CompiledLearner(Learner):
         if not self.copies:
             self._lay_out()
         self._check_memory(copies)
-        self.copies = max(self.copies, copies)
+        self.copies = copies = max(self.copies, copies, 1)
         held = (len(self._memory) - self._places[0]) // len(self._fresh)
         if copies > held:
             more = max(copies - held, held // 4)
@@ -107,25 +108,32 @@ class CompiledLearner(Learner):
         """`play` for one move at a time, which is all that a game against an adversary or a `Live` usually has."""
         self.make_copies(1)
         complete = all(hasattr(own_formulas(self._setup.game), name) for name in FORMULAS)
-        if complete and not self.router:
-            self._driver.compile(self._memory, self._places, *columns, NO_MOVES, 1, 0, 0)
-            return partial(self._driver.unchecked, self._memory, self._places, *columns, NO_MOVES, 1)
+        self._driver.compile(self._memory, self._places, *columns, NO_MOVES, 1, 0, 0)
+        play, router = self._driver.unchecked, self.router
+        if complete and not router:
+            return partial(play, self._memory, self._places, *columns, NO_MOVES, 1)
         move, notes = np.zeros((1, 2), dtype=np.int64), columns[-1]
         cells = move.reshape(2).data
 
         def step(row: int, pack_size: int) -> None:
             cells[0], cells[1] = row, pack_size
-            self._route(move, notes)
-            self._run(columns, move)
+            if router and (copies := router.route(move, notes)) > self.copies:
+                self.make_copies(copies)
+            if complete:
+                play(self._memory, self._places, *columns, move, 1, 0, 0)
+            else:
+                self._run(columns, move)
 
         return step
 
     def play(self, columns: Columns, order: Order) -> None:
         """Make these moves, and fill in the predictions and notes. The caller vouches for the shapes and the rows."""
-        moves = np.empty((order.sizes.sum() + len(order.arrivals), 2), dtype=np.int64)
-        sizes, arrivals, arrival_ends = (frozen(part, np.int64) for part in order[1:])
-        driver.list_moves(order.first, sizes, arrivals, arrival_ends, moves)
-        self._route(moves, columns[-1])
+        if order is not self._order:
+            self._order, self._moves = order, np.empty((order.sizes.sum() + len(order.arrivals), 2), dtype=np.int64)
+            sizes, arrivals, arrival_ends = (frozen(part, np.int64) for part in order[1:])
+            driver.list_moves(order.first, sizes, arrivals, arrival_ends, self._moves)
+        moves = self._moves
+        self.make_copies(self.router.route(moves, columns[-1]) if self.router else 1)
         while len(moves):
             began = time.perf_counter()
             made = self._run(columns, moves[: self._most_moves])
@@ -134,10 +142,6 @@ class CompiledLearner(Learner):
                 self._most_arrivals *= 8 if made < self._most_moves else 1
                 self._most_moves = max(self._most_moves, 8 * made)
             moves = moves[made:]
-
-    def _route(self, moves: IntArray, notes: Array) -> None:
-        if (copies := self.router.route(moves, notes) if self.router else 1) > self.copies:
-            self.make_copies(copies)
 
     def _run(self, columns: Columns, moves: IntArray) -> int:
         IN_PLAY.formulas = self._numpy

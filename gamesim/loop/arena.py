@@ -171,7 +171,7 @@ class Arena:
         self._own_setup = Setup(self.game, reality.experts, reality.attributes, reality.nominal, cache=reality.cache)
         self._chunk = usual_chunk(with_experts(self._own_setup, self.experts))
         if isinstance(reality, Data):
-            self._validator().screen(reality.table, self._chunk)
+            self._validator().screen(reality.table)
         self._cut_packs()
         for number, expert in enumerate(self.experts):
             with under("experts", number):
@@ -210,7 +210,7 @@ class Arena:
     ) -> Player:
         needs.check_setup(forecaster, setup, self.registry)
         if isinstance(self.reality, Data) and forecaster.requirements() & (Needs.ALL_AWAKE | Needs.BINARY):
-            self._validator(forecaster).screen(self.reality.table, self._chunk)
+            self._validator(forecaster).screen(self.reality.table)
         return Player(forecaster, replace(setup), experts, replay)  # a copy, so that its random generator is fresh
 
     def _moves(

@@ -10,7 +10,7 @@ from gamesim.contracts.setup import Setup
 from gamesim.loop.schedule import usual_chunk
 
 NOBODY_WAITING: IntArray = np.empty(0, dtype=np.int64)
-MOST_SPARE_ROWS = 1024
+MOST_SPARE_ROWS = 4096
 
 
 class PendingRounds:
@@ -28,6 +28,8 @@ class PendingRounds:
         self.needed_from = 0
         """The rounds before this one may be dropped, unless `order` has left them waiting."""
         self._waiting = self._due = NOBODY_WAITING
+        self._on_time = Order(-1, NOBODY_WAITING, NOBODY_WAITING, NOBODY_WAITING)
+        """The latest order with no lags. With packs of one size, the next is the same."""
         self._hold([np.empty((0, *shape)) for shape in self._shapes])
 
     @property
@@ -81,10 +83,13 @@ class PendingRounds:
 
         An outcome arrives at the end of the first pack that reaches its own round plus its lag.
         """
+        if lags is None and self._on_time.first == first and np.array_equal(self._on_time.sizes, sizes):
+            return self._on_time, NOBODY_WAITING
         ends = sizes.cumsum()
         rounds, packs, offset = int(ends[-1]), len(sizes), self.start + first
         if lags is None:
-            return Order(first, sizes, np.arange(first, first + rounds), ends), NOBODY_WAITING
+            self._on_time = Order(first, sizes.copy(), np.arange(first, first + rounds), ends)
+            return self._on_time, NOBODY_WAITING
         carried, fresh = len(self._waiting), np.arange(offset, offset + rounds)
         waiting, due = np.concatenate([self._waiting, fresh]), np.concatenate([self._due, fresh + lags])
         pack_of_round = np.repeat(np.arange(packs + 1), np.append(sizes, 1))

@@ -161,7 +161,7 @@ class Player:
 
     def _check(self, rows: slice) -> None:
         space, predictions = self._space, self.pending.predictions[rows]
-        if space.contains(predictions).all():
+        if self._low <= predictions.min() <= predictions.max() <= self._high or space.contains(predictions).all():
             return
         # A prediction at the very end of the interval can round to just outside it.
         size = max(abs(end) for end in (0.0, space.low, space.high) if np.isfinite(end))

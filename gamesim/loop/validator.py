@@ -42,7 +42,7 @@ class Validator:
         self.width = math.prod(self.space.shape)
         self.low, self.high = map(float, Interval(self.space.low, self.space.high).finite_ends)
 
-    def screen(self, table: Rounds, chunk: int) -> None:
+    def screen(self, table: Rounds) -> None:
         """Raise now what would be raised in the course of a game on this table."""
         if not len(table.outcomes) == len(table.advice) == len(table.objects):
             what, wrong = ("advice", table.advice) if len(table.advice) != len(table) else ("objects", table.objects)
@@ -50,10 +50,8 @@ class Validator:
             raise InputError(found + (": transpose it." if wrong.shape[1:2] == (len(table),) else "."))
         self.outcomes(table.outcomes, 0)
         self.objects(table.objects, 0)
-        # Numbers on the wrong scale show at once, so a second pass over all of them would cost more than it finds.
-        numbers = isinstance(self.space, Interval) and not self.all_awake
-        for start in range(0, 1 if numbers else len(table), chunk):
-            self.advice(table.advice[start : start + (256 if numbers else chunk)], start)
+        # Advice of the wrong kind shows at once, so a second pass over all of it would cost more than it finds.
+        self.advice(table.advice[: len(table) if self.all_awake else 256], 0)
 
     def outcomes(self, outcomes: Array, start: int) -> Array:
         game = self.setup.game

@@ -14,6 +14,7 @@ from gamesim.compiled import (
     awake,
     exp,
     inline,
+    largest,
     regrets,
     scratch,
 )
@@ -61,16 +62,23 @@ class State(NamedTuple):
 
 @inline
 def weigh(state: State, advice: Array, weights: Array) -> Array:
-    top, their_prior, mass = -math.inf, np.float64(0), 0.0
-    for n in range(len(weights)):
-        if awake(advice, n) and state.rates[n] > 0:
-            top, their_prior = max(top, state.rates[n] * state.sums[n]), their_prior + state.prior[n]
+    top, mass, untried = largest(exponent, (state, advice), len(weights)), np.float64(0), 0
     for n in range(len(weights)):
         weight = state.prior[n] * state.rates[n] * exp(state.rates[n] * state.sums[n] - top)
         weights[n] = weight = weight if awake(advice, n) & (weight > 0) else 0.0
-        mass += weight
-    share = their_prior / mass
-    for n in range(len(weights)):
-        shared, prior = share * weights[n], state.prior[n]
-        weights[n] = shared if state.rates[n] > 0 else prior
+        mass, untried = mass + weight, untried + (state.rates[n] == 0)
+    if untried:
+        their_prior = 0.0
+        for n in range(len(weights)):
+            their_prior += state.prior[n] if awake(advice, n) and state.rates[n] > 0 else 0.0
+        for n in range(len(weights)):
+            weights[n] = their_prior / mass * weights[n] if state.rates[n] > 0 else state.prior[n]
     return weights
+
+
+@inline
+def exponent(arguments: tuple[State, Array], n: int) -> float:
+    """η_n S_n, for an expert who is awake and has been tried."""
+    state, advice = arguments
+    found: float = state.rates[n] * state.sums[n]
+    return found if awake(advice, n) & (state.rates[n] > 0) else -math.inf

@@ -53,7 +53,8 @@ class Formulas(NamedTuple):
         if 1e-6 < at_low < 1e6 and 1e-6 < at_high < 1e6:
             difference = math.log(at_high / at_low) / eta
         else:
-            difference = mixed_loss(self, eta, log_weights, advice, self.low, work)
-            difference -= mixed_loss(self, eta, log_weights, advice, self.high, work)
+            difference = 0.0
+            for end, sign in (self.low, 1.0), (self.high, -1.0):
+                difference += sign * mixed_loss(self, eta, log_weights, advice, end, work)
         middle = (self.low + self.high) / 2
         prediction[0] = min(max(middle + difference * (0.5 / (self.high - self.low)), self.low), self.high)

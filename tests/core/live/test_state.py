@@ -88,7 +88,8 @@ def interrupt(*_):
 
 
 def test_a_game_that_was_interrupted_cannot_go_on_or_be_saved(tmp_path, monkeypatch):
-    live = waiting_game("mlpol", tmp_path / "state.json")
+    waiting_game("mlpol", tmp_path / "state.json")
+    live = Live.load(tmp_path / "state.json")
     monkeypatch.setattr(CompiledLearner, "stepper", interrupt)
     with pytest.raises(KeyboardInterrupt):
         live.observe(0.5)
