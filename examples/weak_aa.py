@@ -23,7 +23,7 @@ class WeakAA(Forecaster):
 
     type = "weak-aa"
     reference = "Kalnishkan and Vyugin (2008), The weak aggregating algorithm and weak mixability"
-    needs = Needs.EXPERTS | Needs.ALL_AWAKE | Needs.MIXTURES | Needs.BOUNDS
+    needs = Needs.EXPERTS | Needs.ALL_AWAKE | Needs.MIXTURES
 
     c: float = Field(default=1.0, gt=0)
     """The learning rate in the first round."""

@@ -11,6 +11,7 @@ import numpy as np
 from gamesim.arrays import Array, IntArray
 from gamesim.contracts.rounds import Stretch
 from gamesim.contracts.setup import Setup
+from gamesim.contracts.spaces import Interval
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,8 @@ class Guarantee(ABC):
     """Whether it survives late outcomes."""
     allows_sleepers: bool = False
     """Whether it survives missing advice."""
+    within: Interval | None = None
+    """It applies while all advice, predictions and outcomes lie in this interval."""
     excuse: str | None = None
     """Why it does not apply to this game at all, where that is known beforehand."""
 

@@ -72,7 +72,7 @@ class Live:
         with under("claims"):
             self._claims = [Claim.parse(claim) for claim in claims]
         with under("game"):
-            game = Game.parse(game, registry)
+            self._given_game = game = Game.parse(game, registry)
         self._begin(game if bounds.needed_by([self.forecaster, *self._expert_forecasters]) else bounds.opened(game))
 
     def predict(self, advice: Any = None, objects: Any = None, *, key: Any = None, size: int | None = None) -> Any:
@@ -99,6 +99,7 @@ class Live:
             raise InputError(f"the round {taken[0]!r} is already waiting for its outcome.", ("key",))
         if not plain:
             if read.game is not self.game:
+                self._given_game = read.game
                 self._begin(read.game)
             if not count:
                 return np.empty((0, *self.game.prediction_space.shape))
@@ -235,7 +236,7 @@ class Live:
         self._player = player = self._start(game)
         self.game, self.experts, self._half_updated = game, player.setup.experts, False
         self._score = RunningScore(
-            player, [*player.guarantees, *(claim.guarantee(player.setup) for claim in self._claims)]
+            player, [*player.guarantees(self._given_game), *(claim.guarantee(player.setup) for claim in self._claims)]
         )
         own_setup = replace(player.setup, experts=self._own_experts)
         self._reader = Reader([self.forecaster, *self._expert_forecasters], own_setup)
@@ -269,13 +270,13 @@ class Live:
         self._half_updated = False
 
     def _plugins(self) -> tuple[Forecaster, Game, list[Forecaster]]:
-        return self.forecaster, self.game, self._expert_forecasters
+        return self.forecaster, self._given_game, self._expert_forecasters
 
     def _content(self) -> dict[str, Any]:
         self._score_settled()
         return {
             "forecaster": self.forecaster.spec(),
-            "game": self.game.spec(),
+            "game": self._given_game.spec(),
             "experts": self._own_experts,
             "expert_forecasters": [expert.spec() for expert in self._expert_forecasters],
             "attributes": self.attributes,

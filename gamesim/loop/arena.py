@@ -79,7 +79,7 @@ class Arena:
     def check(self, forecaster: Forecaster) -> None:
         """Raise `InputError` if this forecaster cannot play here, as far as that shows before the game."""
         arena = self._suited_to(forecaster)
-        arena._admit(forecaster, arena.setup)
+        arena._admit(forecaster, arena.setup).guarantees(self._given_game)
 
     def play(
         self,
@@ -103,7 +103,7 @@ class Arena:
             )
         experts = [] if self._oblivious else self._start_experts()
         player = self._admit(forecaster, self.setup, experts, replay)
-        guarantees = [*player.guarantees, *(claim.guarantee(self.setup) for claim in claims)]
+        guarantees = [*player.guarantees(self._given_game), *(claim.guarantee(self.setup) for claim in claims)]
         scorer, rounds = Scorer(self.setup, guarantees, self.segments, player.title), self.reality.rounds
         validator = self._validator(forecaster, *self.experts)
         tracer = Tracer(scorer, player, rounds) if trace else None

@@ -5,10 +5,14 @@ The choice rests on the forecasters and the kind of Reality, and never on a move
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 
 from gamesim.contracts.forecaster import Forecaster, Needs
 from gamesim.contracts.game import Game
+from gamesim.contracts.guarantee import Guarantee, listed
+from gamesim.contracts.setup import Setup
 from gamesim.contracts.source import Adversary, Source, Stream
+from gamesim.contracts.spaces import Interval
 
 HOW_TO_SET = "Set `low` and `high` to limits that no outcome can ever pass (not to the range seen so far)"
 
@@ -50,3 +54,14 @@ def remedy(game: Game, forecaster: str | None) -> str:
     if forecaster is None:
         return f"That is the default for this Reality. {HOW_TO_SET}, or to -inf and inf"
     return f"That is the default, since {forecaster!r} needs bounds. {HOW_TO_SET}, or use forecasters that need none"
+
+
+def guarantees_of(forecaster: Forecaster, setup: Setup, given: Game) -> list[Guarantee]:
+    """One that is excused only for want of the `given` game's default bounds applies while all moves keep to them."""
+    declared, space = listed(forecaster.guarantees(setup)), given.prediction_space
+    if not isinstance(space, Interval) or space == setup.game.prediction_space or not any(g.excuse for g in declared):
+        return declared
+    bounded = {each.name: each for each in listed(forecaster.guarantees(replace(setup, game=given))) if not each.excuse}
+    return [
+        replace(bounded[each.name], within=space) if each.excuse and each.name in bounded else each for each in declared
+    ]

@@ -10,11 +10,13 @@ import numpy as np
 from gamesim.arrays import EPSILON, Array, IntArray
 from gamesim.compiled.learner import CompiledLearner
 from gamesim.contracts.forecaster import Forecaster, Learner
-from gamesim.contracts.guarantee import listed
+from gamesim.contracts.game import Game
+from gamesim.contracts.guarantee import Guarantee
 from gamesim.contracts.rounds import ARRIVAL, Order, Stretch
 from gamesim.contracts.setup import Setup
 from gamesim.contracts.spaces import Interval
 from gamesim.errors import PluginError, blame, blaming, definition_of
+from gamesim.loop import bounds
 from gamesim.loop.pending import PendingRounds
 from gamesim.loop.seeds import EXPERTS
 from gamesim.weights import weights_of
@@ -31,14 +33,13 @@ class Player:
         self, forecaster: Forecaster, setup: Setup, experts: Sequence["Player"] = (), replay: bool = True
     ) -> None:
         self.title = f"The forecaster {forecaster.label!r}"
-        self.setup, self.experts, self._replay = setup, experts, replay
+        self.forecaster, self.setup, self.experts, self._replay = forecaster, setup, experts, replay
         self._space = space = setup.game.prediction_space
         self._shape = space.shape
         # A number between these needs no further check as a prediction.
         self._low, self._high = space.finite_ends if isinstance(space, Interval) else (math.inf, -math.inf)
         with blaming(self.title, "to start"):
             self.learner = learner = forecaster.start(setup)
-            self.guarantees = listed(forecaster.guarantees(setup))
         if not isinstance(learner, Learner):
             raise PluginError(f"{self.title} must return a gamesim.Learner from `start`, not {learner!r:.80}.")
         self._compiled = learner if replay and type(learner) is CompiledLearner else None
@@ -116,6 +117,11 @@ class Player:
         else:
             self._step(order)
         return pending.predictions[rows], waiting
+
+    def guarantees(self, given: Game) -> list[Guarantee]:
+        """`given` is the game as the user wrote it."""
+        with blaming(self.title, "to declare its guarantees"):
+            return bounds.guarantees_of(self.forecaster, self.setup, given)
 
     def weights(self) -> Array | None:
         with blaming(self.title, "to give its weights"):

@@ -147,6 +147,12 @@ def _reach(guarantee: Guarantee, played: Played, waiting: IntArray, sleepers: bo
     if sleepers and not guarantee.allows_sleepers:
         row = starts[0] + np.argmax(np.isnan(played.expert_losses).any(axis=1) & ~np.isnan(played.outcomes))
         stops.append((int(np.searchsorted(ends, row, side="right")), f"advice is missing in round {row + 1}"))
+    if (space := guarantee.within) is not None:
+        moves = np.column_stack([played.advice, played.predictions, played.outcomes])
+        if (outside := ((moves < space.low) | (moves > space.high)).any(axis=1)).any():
+            row = ends[0] - played.sizes[0] + outside.argmax()
+            reason = f"it needs `low` and `high`, since round {row + 1} is outside {space}"
+            stops.append((int(np.searchsorted(ends, row, side="right")), reason))
     return min(stops, key=lambda stop: stop[0])
 
 

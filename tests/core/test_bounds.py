@@ -94,7 +94,7 @@ def test_generated_realities_keep_the_unit_interval(reality):
 
 @pytest.mark.parametrize("forecaster", [{"type": "ewa", "eta": 1}, "adahedge"])
 def test_a_guarantee_that_needs_bounds_says_so(forecaster):
-    (verdict,) = gamesim.play(forecaster, [1, 0], [[0, 1]] * 2).guarantees
+    (verdict,) = gamesim.play(forecaster, [1, 0], [[0, 2]] * 2).guarantees
     assert verdict.status == "not applicable"
     assert "`low` and `high`" in verdict.reason
     assert gamesim.play(forecaster, [1, 0], [[0, 1]] * 2, game=UNIT).guarantees[0].status == "holds"
@@ -116,3 +116,32 @@ def test_probabilities_on_the_whole_line_still_have_a_reliability_plot():
     assert result.game.prediction_space == LINE
     lines = result.plot_reliability().axes[0].lines
     assert [[0.25, 0], [0.75, 1]] in [line.get_xydata().tolist() for line in lines]
+
+
+class OnlyWithBounds(gamesim.Forecaster):
+    """The mean, which claims a regret of at most `limit` on a bounded game."""
+
+    limit: float
+
+    def start(self, setup):
+        return gamesim.Forecaster.parse("mean").start(setup)
+
+    def guarantees(self, setup):
+        excuse = None if setup.game.prediction_space.bounded else "no bounds"
+        return [gamesim.RegretBound(penalty=self.limit, excuse=excuse)]
+
+
+def test_a_guarantee_that_needs_the_default_bounds_is_checked_while_moves_keep_to_them(tmp_path):
+    def verdict(limit, advice, **options):
+        return gamesim.play(OnlyWithBounds(limit=limit), [1, 1], advice, **options).guarantees[0]
+
+    inside, outside = [[0, 1], [0, 1]], [[0, 1], [0, 3]]
+    assert (verdict(0.5, inside).status, verdict(0.4, inside).status) == ("holds", "violated")
+    assert "round 2 is outside [0, 1]" in verdict(0.4, outside).reason
+    assert verdict(0.4, inside, game={"type": "square", "low": -np.inf, "high": np.inf}).reason == "no bounds"
+    gamesim.Live(OnlyWithBounds(limit=0.4), experts=2).save(tmp_path / "state.json")
+    live = gamesim.Live.load(tmp_path / "state.json", plugins=OnlyWithBounds)
+    for advice in outside:
+        live.predict(advice)
+        live.observe(1)
+    assert live.guarantees == [verdict(0.4, outside)]
