@@ -38,8 +38,6 @@ class Estimator(Parameters):
 
     def build(self, game: Game) -> Any:
         """The estimator, not yet fitted. Raises `InputError` if it does not exist or cannot play this game."""
-        from sklearn.base import is_classifier
-
         kind = _estimator_class(self.estimator)
         with _explained(self.estimator):
             estimator = kind()
@@ -50,7 +48,7 @@ class Estimator(Parameters):
                     f"{self.estimator} has no parameter {key!r}. {did_you_mean(key, known)}", ("parameters", key)
                 )
         estimator.set_params(**({"random_state": 0} if "random_state" in known else {}) | self.parameters)
-        if not is_classifier(estimator):
+        if not self.classifies():
             if self.calibration:
                 raise InputError(
                     f"is for classifiers, and {self.estimator} is a regressor. Remove it.", ("calibration",)
@@ -74,7 +72,6 @@ class Model:
     """An estimator that has been fitted. It gives labels that it has not seen no column."""
 
     def __init__(self, recipe: Estimator, game: Game, objects: Array, outcomes: Array, nominal: Sequence[bool]) -> None:
-        from sklearn.base import is_classifier
         from sklearn.dummy import DummyClassifier, DummyRegressor
 
         self._game, self._name = game, recipe.estimator
@@ -87,7 +84,7 @@ class Model:
                 f"{self._name} on. Leave out the nominal attribute that has most labels."
             )
         estimator = recipe.build(game)
-        self._classifies = is_classifier(estimator)
+        self._classifies = recipe.classifies()
         targets: Array | IntArray = outcomes
         if self._classifies:
             targets = self._as_classes(outcomes)
