@@ -58,6 +58,10 @@ class Registry:
     def plugins(self, kind: str) -> dict[str, type[Any]]:
         return dict(sorted(self._plugins[kind].items()))
 
+    def named(self, name: str, kind: str = "") -> list[type[Any]]:
+        """The plugins of this name. An empty kind is any."""
+        return [plugin for plugin in self.origins if plugin.type == name and kind in ("", plugin.kind)]
+
     def find(self, kind: str, name: str) -> type[Any]:
         if name in self._plugins[kind]:
             return self._plugins[kind][name]

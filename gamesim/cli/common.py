@@ -1,38 +1,18 @@
-"""What the commands share: options, output, and the registry.
-
-A command reports bad input by raising `GamesimError`, and a violation with `raise typer.Exit(1)`.
-"""
+"""What the commands share: output, and the registry."""
 
 import atexit
 import gc
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from gamesim.text import json_text, printable, prints_aside
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from gamesim.contracts.plugin import Plugin
     from gamesim.registry import Registry
     from gamesim.scenario import Plan
-
-ScenarioArgument = Annotated[
-    str, typer.Argument(metavar="SCENARIO", help="A YAML file, or the name of a bundled scenario.", show_default=False)
-]
-SetOption = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="Change a key of the scenario, such as reality.rounds=1000."),
-]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
-OutOption = Annotated[Path | None, typer.Option("--out", metavar="DIR", help="Save the results in this folder.")]
-PluginOption = Annotated[
-    list[Path] | None,
-    typer.Option("--plugin", metavar="FILE.py", help="Load the plugins in this file.", exists=True, dir_okay=False),
-]
 
 
 def console(*, stderr: bool = False) -> "Console":
@@ -69,11 +49,6 @@ def load_registry(plugins: Iterable[Path] | None = None) -> "Registry":
     for problem in registry.problems:
         complain(problem, "Warning", "bold yellow")
     return registry
-
-
-def plugins_named(registry: "Registry", name: str, kind: str) -> "list[type[Plugin]]":
-    """The plugins that a command's KIND:NAME stands for. An empty kind is any."""
-    return [plugin for plugin in registry.origins if plugin.type == name and kind in ("", plugin.kind)]
 
 
 def load_plan(scenario: str, settings: Iterable[str] | None = None, plugins: Iterable[Path] | None = None) -> "Plan":

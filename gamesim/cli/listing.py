@@ -1,40 +1,25 @@
-"""`gamesim list`."""
+"""What `gamesim list` prints."""
 
 import re
 from collections.abc import Mapping
-from typing import Annotated
 
-import typer
-
-from gamesim.cli.common import JsonOption, PluginOption, console, load_registry, print_json, say
+from gamesim.cli.common import console, say
+from gamesim.contracts.plugin import KINDS
 from gamesim.errors import InputError, did_you_mean
+from gamesim.registry import Registry
 from gamesim.text import printable
 
 
-def list_everything(
-    kind: Annotated[
-        str | None, typer.Argument(metavar="[KIND]", help="forecaster, game, source, scheduler, kernel or scenario.")
-    ] = None,
-    as_json: JsonOption = False,
-    plugins: PluginOption = None,
-) -> None:
-    """List the plugins and the bundled scenarios."""
-    from gamesim.contracts.plugin import KINDS
-
+def kinds_named(kind: str | None) -> list[str]:
     kinds = [*KINDS, "scenario"]
-    if kind is not None:
-        if kind.removesuffix("s") not in kinds:
-            raise InputError(f"there is no kind {kind!r}. {did_you_mean(kind, kinds)}")
-        kinds = [kind.removesuffix("s")]
-    registry = load_registry(plugins)
-    listed = {}
-    for one in kinds:
-        texts = _descriptions() if one == "scenario" else {n: p.__doc__ for n, p in registry.plugins(one).items()}
-        listed[one] = {name: _first_sentence(text or "") for name, text in texts.items()}
-    if as_json:
-        print_json(listed)
-    else:
-        _print(listed)
+    if kind is not None and kind.removesuffix("s") not in kinds:
+        raise InputError(f"there is no kind {kind!r}. {did_you_mean(kind, kinds)}")
+    return [kind.removesuffix("s")] if kind else kinds
+
+
+def summaries(kind: str, registry: Registry) -> dict[str, str]:
+    texts = _descriptions() if kind == "scenario" else {n: p.__doc__ for n, p in registry.plugins(kind).items()}
+    return {name: _first_sentence(text or "") for name, text in texts.items()}
 
 
 def _descriptions() -> dict[str, str | None]:
@@ -48,13 +33,13 @@ def _first_sentence(text: str) -> str:
     return re.split(r"(?<=\.) (?=[A-Z`])", paragraph)[0]
 
 
-def _print(listed: Mapping[str, Mapping[str, str]]) -> None:
+def print_listing(listed: Mapping[str, Mapping[str, str]]) -> None:
     from rich.table import Column, Table
 
-    width = max((len(name) for summaries in listed.values() for name in summaries), default=0)
-    for kind, summaries in listed.items():
+    width = max((len(name) for of_kind in listed.values() for name in of_kind), default=0)
+    for kind, of_kind in listed.items():
         grid = Table.grid(Column(style="cyan", min_width=width, no_wrap=True), Column(overflow="fold"), padding=(0, 2))
-        for name, summary in summaries.items():
+        for name, summary in of_kind.items():
             grid.add_row(printable(name), printable(summary))
         say(f"{kind.capitalize()}s", "bold")
         console().print(grid, "")

@@ -1,17 +1,13 @@
-"""`gamesim mixability`"""
+"""What `gamesim mixability` prints."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Any
 
-import typer
-
-from gamesim.cli.common import JsonOption, PluginOption, complain, console, load_registry, print_json
-from gamesim.text import brief, printable, prints_aside
-
-if TYPE_CHECKING:
-    from gamesim.report.text_table import TextTable
-    from gamesim.theory.mixability import Mixability
-    from gamesim.theory.product import Witness
+from gamesim.cli.common import console
+from gamesim.cli.display import print_table
+from gamesim.report.text_table import TextTable
+from gamesim.text import brief
+from gamesim.theory.mixability import Mixability
+from gamesim.theory.product import Witness
 
 _MEANINGS = {
     "exact": "the witness needs this constant, and no mixture needs more.",
@@ -22,41 +18,7 @@ _MEANINGS = {
 _MOST_OUTCOMES = 4
 
 
-def mixability(
-    game: Annotated[
-        str, typer.Argument(metavar="GAME", help="A name, or a mapping such as '{type: brier, classes: 3}'.")
-    ],
-    eta: Annotated[float, typer.Option("--eta", metavar="ETA", help="The learning rate.")],
-    pack: Annotated[
-        int | None, typer.Option("--pack", metavar="K", help="Also solve K rounds played at once, at the rate ETA/K.")
-    ] = None,
-    as_json: JsonOption = False,
-    plugins: PluginOption = None,
-) -> None:
-    """Compute a game's mixability constant from its definition, and find its largest mixable rate."""
-    from gamesim.cli.display import print_table
-    from gamesim.scenario.syntax import read_yaml
-    from gamesim.theory import mixability
-
-    spec = read_yaml(game.encode(errors="replace")).value
-    with prints_aside():
-        found = mixability.mixability(spec, eta, pack=pack, registry=load_registry(plugins))
-    if as_json:
-        print_json(found.summary())
-    else:
-        for position, table in enumerate(_tables(found)):
-            if position:
-                console().print()
-            print_table(table)
-    for refutation in found.refutations:
-        complain(refutation, f"The game {printable(found.game.type)} is wrong")
-    if found.refutations:
-        raise typer.Exit(1)
-
-
-def _tables(found: "Mixability") -> Iterator["TextTable"]:
-    from gamesim.report.text_table import TextTable
-
+def print_mixability(found: Mixability) -> None:
     rows = [["C_η", f"{found.constant:.7g}", found.status, _number(found.declared_constant, 7)]]
     if found.pack_constant is not None:
         rows.append([f"C^({found.pack})_η/{found.pack}", f"{found.pack_constant:.7g}", str(found.pack_status), ""])
@@ -66,15 +28,13 @@ def _tables(found: "Mixability") -> Iterator["TextTable"]:
     if found.declared_constant is None:
         notes.append("The game declares no constant at this rate, so `aa` claims no guarantee.")
     title = f"{brief(found.game.spec())} at η = {found.eta:g}"
-    yield TextTable(title, ["", "found", "standing", "declared"], rows, notes)
-    yield _witness_table("Witness", found.witness)
+    print_table(TextTable(title, ["", "found", "standing", "declared"], rows, notes))
+    _print_witness("Witness", found.witness)
     if found.pack_witness is not None and found.pack != 1:
-        yield _witness_table(f"Witness for packs of {found.pack}", found.pack_witness)
+        _print_witness(f"Witness for packs of {found.pack}", found.pack_witness)
 
 
-def _witness_table(title: str, witness: "Witness") -> "TextTable":
-    from gamesim.report.text_table import TextTable
-
+def _print_witness(title: str, witness: Witness) -> None:
     experts = enumerate(zip(witness.weights, witness.experts, strict=True), 1)
     rows = [[str(number), f"{weight:.6f}", _pack(advice)] for number, (weight, advice) in experts]
     outcomes = [
@@ -82,7 +42,8 @@ def _witness_table(title: str, witness: "Witness") -> "TextTable":
         *["and more"] * (len(witness.outcomes) > _MOST_OUTCOMES),
     ]
     note = f"The best reply is {_pack(witness.prediction)}, and λ/g = {witness.ratio:.7g} at ω = {', '.join(outcomes)}."
-    return TextTable(title, ["expert", "weight", "advice"], rows, [note])
+    console().print()
+    print_table(TextTable(title, ["expert", "weight", "advice"], rows, [note]))
 
 
 def _number(value: float | None, digits: int) -> str:

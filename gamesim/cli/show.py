@@ -1,29 +1,19 @@
-"""`gamesim show`."""
+"""What `gamesim show` prints."""
 
 import inspect
-from typing import TYPE_CHECKING, Annotated
 
-import typer
-
-from gamesim.cli.common import PluginOption, console, load_registry, plugins_named, say
+from gamesim.cli.common import console, say
+from gamesim.contracts.plugin import KINDS, Plugin
 from gamesim.errors import InputError, did_you_mean
+from gamesim.registry import Registry
+from gamesim.scenario import bundled_scenarios
+from gamesim.scenario.describe import guarantees_of, parameters_of
 from gamesim.text import printable
 
-if TYPE_CHECKING:
-    from gamesim.contracts.plugin import Plugin
 
-
-def show(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="A plugin or a bundled scenario.", show_default=False)],
-    plugins: PluginOption = None,
-) -> None:
-    """Show a plugin's parameters, guarantees and reference, or a scenario's text."""
-    from gamesim.contracts.plugin import KINDS
-    from gamesim.scenario.bundled import bundled_scenarios
-
-    registry, scenarios = load_registry(plugins), bundled_scenarios()
+def print_named(name: str, registry: Registry) -> None:
     kind, _, bare = name.rpartition(":")
-    found = plugins_named(registry, bare, kind)
+    found, scenarios = registry.named(bare, kind), bundled_scenarios()
     if bare in scenarios and kind in ("", "scenario"):
         # The text alone goes to standard output, so that `gamesim show ames > mine.yaml` starts a scenario.
         print(scenarios[bare].read_text(encoding="utf-8"), end="")
@@ -37,11 +27,9 @@ def show(
         _print_plugin(plugin, registry.origins[plugin])
 
 
-def _print_plugin(plugin: "type[Plugin]", origin: str) -> None:
+def _print_plugin(plugin: type[Plugin], origin: str) -> None:
     from rich.padding import Padding
     from rich.text import Text
-
-    from gamesim.scenario.describe import guarantees_of, parameters_of
 
     def section(title: str, entries: list[tuple[str, str, str]]) -> None:
         if entries:

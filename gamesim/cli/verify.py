@@ -1,56 +1,17 @@
-"""`gamesim verify`."""
+"""What `gamesim verify` prints."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
 
-import typer
-
-from gamesim.cli.common import (
-    JsonOption,
-    OutOption,
-    PluginOption,
-    ScenarioArgument,
-    SetOption,
-    console,
-    load_plan,
-    print_json,
-)
-from gamesim.text import printable, prints_aside
-
-if TYPE_CHECKING:
-    from gamesim.registry import Registry
-    from gamesim.report.text_table import TextTable
-    from gamesim.search.findings import Verification
+from gamesim.cli.common import console
+from gamesim.cli.display import print_table
+from gamesim.registry import Registry
+from gamesim.report.text_table import Cells, TextTable, lay_out
+from gamesim.search.findings import CAVEAT, Verification
+from gamesim.search.saving import counterexample_name, rerun_command
+from gamesim.text import printable
 
 
-def verify(
-    scenario: ScenarioArgument,
-    settings: SetOption = None,
-    as_json: JsonOption = False,
-    out: OutOption = None,
-    effort: Annotated[float, typer.Option(metavar="X", help="Search X times as long as usual.")] = 1.0,
-    plugins: PluginOption = None,
-) -> None:
-    """Play a scenario, then search for a game that breaks each of its guarantees and claims."""
-    from gamesim.cli.display import progress_bar
-    from gamesim.search.verifying import verify_plan
-
-    plan = load_plan(scenario, settings, plugins)
-    with progress_bar(plan.name) as progress, prints_aside():
-        verification = verify_plan(plan, out=out, effort=effort, progress=progress)
-    if as_json:
-        print_json(verification.summary())
-    else:
-        _print(verification, out, plan.registry)
-    if verification.violated:
-        raise typer.Exit(1)
-
-
-def _print(verification: "Verification", out: Path | None, registry: "Registry") -> None:
-    from gamesim.cli.display import print_table
-    from gamesim.search.findings import CAVEAT
-    from gamesim.search.saving import counterexample_name, rerun_command
-
+def print_verification(verification: Verification, out: Path | None, registry: Registry) -> None:
     print_table(_table(verification))
     lines = []
     for position, found in enumerate(verification.counterexamples):
@@ -67,9 +28,7 @@ def _print(verification: "Verification", out: Path | None, registry: "Registry")
         console().print(printable(line), soft_wrap=True)
 
 
-def _table(verification: "Verification") -> "TextTable":
-    from gamesim.report.text_table import Cells, lay_out
-
+def _table(verification: Verification) -> TextTable:
     rows, notes = [], []
     for result in verification.results:
         for finding in result.findings:

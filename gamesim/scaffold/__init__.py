@@ -52,8 +52,8 @@ def _refuse_mistakes(kind: str, name: str, module: str, registry: Registry) -> N
     if not re.fullmatch(r"[a-z][a-z0-9]*(-[a-z0-9]+)*", name) or len(name) > LONGEST_NAME:
         rule = f"up to {LONGEST_NAME} lower-case letters, digits and single hyphens, starting with a letter"
         raise InputError(f"{name!r} cannot name a plugin. Use {rule}, as in my-{kind}.")
-    for plugin, origin in registry.origins.items():
-        if plugin.type == name:
-            raise InputError(f"the name {name!r} is taken by a {plugin.kind} from {origin}. Choose another.")
+    for plugin in registry.named(name):
+        origin = registry.origins[plugin]
+        raise InputError(f"the name {name!r} is taken by a {plugin.kind} from {origin}. Choose another.")
     if find_spec(module):
         raise InputError(f"the name {name!r} would hide the installed module {module}. Choose another.")
