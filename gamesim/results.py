@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from gamesim import plots
 from gamesim.errors import InputError
 from gamesim.scored_game import Score, ScoredGame, Trace, Transcript
 
@@ -26,45 +27,31 @@ class Plots:
 
     def plot_regret(self, *others: "Plots") -> "Plot":
         """Regret against time, under its bound."""
-        from gamesim.plots.bounds import regret
-
-        return regret(self._with(others))
+        return plots.bounds.regret(self._with(others))
 
     def plot_guarantees(self, *others: "Plots") -> "Plot":
         """Both sides of each guarantee against time."""
-        from gamesim.plots.bounds import guarantees
-
-        return guarantees(self._with(others))
+        return plots.bounds.guarantees(self._with(others))
 
     def plot_weights(self, *others: "Plots") -> "Plot":
         """The experts' weights against time."""
-        from gamesim.plots.weights import weights
-
-        return weights(self._with(others))
+        return plots.weights.weights(self._with(others))
 
     def plot_differences(self, *others: "Plots") -> "Plot":
         """Each forecaster's cumulative loss minus the first one's."""
-        from gamesim.plots.rounds import differences
-
-        return differences([self._with(others)])
+        return plots.rounds.differences([self._with(others)])
 
     def plot_packs(self, *others: "Plots") -> "Plot":
         """The sizes of the packs."""
-        from gamesim.plots.rounds import packs
-
-        return packs(self._with(others))
+        return plots.rounds.packs(self._with(others))
 
     def plot_reliability(self, *others: "Plots") -> "Plot":
         """Forecast probabilities against observed frequencies."""
-        from gamesim.plots.calibration import reliability
-
-        return reliability(self._with(others))
+        return plots.calibration.reliability(self._with(others))
 
     def plot_skeptic(self, *others: "Plots") -> "Plot":
         """What a Skeptic gains by betting against the forecast probabilities."""
-        from gamesim.plots.calibration import skeptic
-
-        return skeptic(self._with(others))
+        return plots.calibration.skeptic(self._with(others))
 
 
 class Result(ScoredGame, Plots):

@@ -7,14 +7,7 @@ import numpy as np
 from gamesim.arrays import Array, IntArray
 from gamesim.contracts.spaces import Classes, Simplex
 from gamesim.errors import InputError
-from gamesim.plots.figure import (
-    GREY,
-    MOST_PANELS,
-    Plot,
-    colour,
-    coloured_lines,
-    own_style,
-)
+from gamesim.plots.figure import GREY, MOST_PANELS, Plot, colour, coloured_lines, own_style
 from gamesim.plots.labels import result_labels
 from gamesim.plots.rounds import sample_rounds
 from gamesim.scored_game import ScoredGame

@@ -8,13 +8,7 @@ from matplotlib.patches import Patch
 
 from gamesim.arrays import Array
 from gamesim.errors import InputError
-from gamesim.plots.figure import (
-    FAINT,
-    MOST_PANELS,
-    Plot,
-    finite,
-    own_style,
-)
+from gamesim.plots.figure import FAINT, MOST_PANELS, Plot, finite, own_style
 from gamesim.plots.labels import result_labels
 from gamesim.scored_game import ScoredGame
 from gamesim.text import counted

@@ -9,13 +9,7 @@ from matplotlib.axes import Axes
 
 from gamesim.arrays import Array
 from gamesim.errors import InputError
-from gamesim.plots.figure import (
-    MOST_LINES,
-    Plot,
-    colour,
-    finite,
-    own_style,
-)
+from gamesim.plots.figure import MOST_LINES, Plot, colour, finite, own_style
 from gamesim.plots.labels import describe
 from gamesim.report.statistics import Repeats, Spread
 from gamesim.report.study_data import StudyData

@@ -91,8 +91,7 @@ class Runner:
             self._oracles[key] = []
             for position, oracle in enumerate(scenario.oracles):
                 with under("oracles", position):
-                    found = oracle.evaluate(result.game, result.transcript, tuple(result.expert_losses))
-                self._oracles[key].append(found.summary())
+                    self._oracles[key].append(result.oracle(oracle).summary())
         return self._oracles[key]
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from gamesim import plots
 from gamesim.report.statistics import StudyResult
 from gamesim.report.study_data import StudyData
 from gamesim.results import Plots
@@ -45,9 +46,7 @@ class Study(StudyData, Plots):
 
     def plot_differences(self, *others: Plots) -> "Plot":
         """Each forecaster's cumulative loss minus the first one's, with a panel for each point of a small sweep."""
-        from gamesim.plots.rounds import differences
-
-        return super().plot_differences(*others) if others else differences(self._selection().panels)
+        return super().plot_differences(*others) if others else plots.rounds.differences(self._selection().panels)
 
     def plot_sweep(self, key: str | None = None) -> "Plot":
         """The game's metric against a swept key. The end of the key is enough."""
