@@ -28,23 +28,19 @@ def writing(path: Path) -> Iterator[None]:
         raise InputError(f"cannot write {path}: {error.strerror}. Choose a writable folder with free space.") from None
 
 
-def write_atomically(path: Path, content: str | bytes, *, follow_links: bool = False) -> None:
-    """Replace `path` once the new content is complete and on the disk. A file that was there keeps its mode.
-
-    With `follow_links`, a link stays and the file that it leads to is replaced. Without, the link itself is.
-    """
-    target = Path(os.path.realpath(path)) if follow_links else path
-    temporary = target.parent / UNFINISHED.replace("*", uuid.uuid4().hex)
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Replace `path` once the new content is complete and on the disk. A file keeps its mode. A link is replaced."""
+    temporary = path.parent / UNFINISHED.replace("*", uuid.uuid4().hex)
     with writing(path):
-        target.parent.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            replaces = target.is_file() and not target.is_symlink()
+            replaces = path.is_file() and not path.is_symlink()
             temporary.touch(0o600 if replaces else 0o666)  # a private file's content is never open to others
             temporary.write_bytes(content.encode() if isinstance(content, str) else content)
             with temporary.open("rb+") as file:
                 os.fsync(file.fileno())
             if replaces:
-                shutil.copymode(target, temporary)
-            temporary.replace(target)
+                shutil.copymode(path, temporary)
+            temporary.replace(path)
         finally:
             temporary.unlink(missing_ok=True)

@@ -23,10 +23,9 @@ def test_a_new_file_has_the_usual_mode(tmp_path):
     assert (tmp_path / "new").stat().st_mode == (tmp_path / "usual").stat().st_mode
 
 
-@pytest.mark.parametrize(("follow", "target_holds"), [(True, "new"), (False, "old")])
-def test_a_link_is_followed_only_on_request(tmp_path, follow, target_holds):
+def test_a_link_is_replaced_and_never_followed(tmp_path):
     target, link = tmp_path / "target", tmp_path / "link"
     target.write_text("old")
     link.symlink_to("target")
-    write_atomically(link, "new", follow_links=follow)
-    assert (link.read_text(), link.is_symlink(), target.read_text()) == ("new", follow, target_holds)
+    write_atomically(link, "new")
+    assert (link.read_text(), link.is_symlink(), target.read_text()) == ("new", False, "old")
