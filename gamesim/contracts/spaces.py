@@ -3,6 +3,7 @@
 import math
 import sys
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,11 +22,8 @@ class Interval:
 
     low: float = 0.0
     high: float = 1.0
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        """The shape of one point."""
-        return ()
+    shape: ClassVar[tuple[int, ...]] = ()
+    """The shape of one point."""
 
     @property
     def bounded(self) -> bool:
@@ -61,22 +59,13 @@ class Classes:
     """The labels 0, 1, ..., `count` − 1, held as floats."""
 
     count: int = 2
-
-    @property
-    def low(self) -> float:
-        return 0.0
+    low: ClassVar[float] = 0.0
+    shape: ClassVar[tuple[int, ...]] = ()
+    bounded: ClassVar[bool] = True
 
     @property
     def high(self) -> float:
         return self.count - 1.0
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return ()
-
-    @property
-    def bounded(self) -> bool:
-        return True
 
     @property
     def centre(self) -> Array:
@@ -101,22 +90,13 @@ class Simplex:
     """Probability vectors over `count` classes, along the last axis."""
 
     count: int = 2
-
-    @property
-    def low(self) -> float:
-        return 0.0
-
-    @property
-    def high(self) -> float:
-        return 1.0
+    low: ClassVar[float] = 0.0
+    high: ClassVar[float] = 1.0
+    bounded: ClassVar[bool] = True
 
     @property
     def shape(self) -> tuple[int, ...]:
         return (self.count,)
-
-    @property
-    def bounded(self) -> bool:
-        return True
 
     @property
     def centre(self) -> Array:

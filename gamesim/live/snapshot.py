@@ -6,7 +6,7 @@ never run code.
 """
 
 import inspect
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
@@ -94,15 +94,10 @@ class Loader:
 
     def checks(self, saved: list[Any], guarantees: Sequence[Guarantee]) -> list[Any]:
         """For each guarantee, its saved check or None."""
-        left = list(saved)
-        names = [check["name"] for check in left]
-        found = []
-        for guarantee in guarantees:
-            position = names.index(guarantee.name) if guarantee.name in names else None
-            found.append(None if position is None else left[position])
-            if position is not None:
-                del left[position], names[position]
-        return found
+        namesakes: dict[str, list[Any]] = defaultdict(list)
+        for check in saved:
+            namesakes[check["name"]].append(check)
+        return [namesakes[one.name].pop(0) if namesakes[one.name] else None for one in guarantees]
 
     def restored(self, fresh: Any, data: Any, experts: Names, path: str, private: bool = False) -> Any:
         """The value that `data` describes, made in `fresh` itself where that is an object."""
