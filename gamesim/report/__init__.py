@@ -1,5 +1,5 @@
 """Plots, and the page that `--out` saves. matplotlib is loaded only when one is drawn."""
 
-from gamesim.report.page import write_report
+import lazy_loader
 
-__all__ = ["write_report"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from gamesim import plots
+from gamesim import plots, report
 from gamesim.report.statistics import StudyResult
 from gamesim.report.study_data import StudyData
 from gamesim.results import Plots
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from gamesim.plots.figure import Plot
-    from gamesim.report.selection import Selection
 
 FORMAT = 1
 
@@ -46,27 +45,20 @@ class Study(StudyData, Plots):
 
     def plot_differences(self, *others: Plots) -> "Plot":
         """Each forecaster's cumulative loss minus the first one's, with a panel for each point of a small sweep."""
-        return super().plot_differences(*others) if others else plots.rounds.differences(self._selection().panels)
+        if others:
+            return super().plot_differences(*others)
+        return plots.rounds.differences(report.selection.Selection(self).panels)
 
     def plot_sweep(self, key: str | None = None) -> "Plot":
         """The game's metric against a swept key. The end of the key is enough."""
-        from gamesim.report.sweep import sweep
-
-        return sweep(self, key)
+        return report.sweep.sweep(self, key)
 
     def plot_repeats(self) -> "Plot":
         """The histogram of each forecaster's loss over the seeds."""
-        from gamesim.report.repeats import repeats
-
-        return repeats(self, self._selection().points)
+        return report.repeats.repeats(self, report.selection.Selection(self).points)
 
     def _games(self) -> Sequence[StudyResult]:
-        return self._selection().results
-
-    def _selection(self) -> "Selection":
-        from gamesim.report.selection import Selection
-
-        return Selection(self)
+        return report.selection.Selection(self).results
 
     def __repr__(self) -> str:
         return f"<Study {self.name}: {len(self.results):,} results{', VIOLATED' if self.violated else ''}>"
