@@ -36,12 +36,13 @@ from .errors import InputError as InputError
 from .errors import PluginError as PluginError
 from .errors import did_you_mean as did_you_mean
 from .errors import under as under
-from .guarantees.regret import Claim as Claim
+from .guarantees.formula import FormulaBound as FormulaBound
 from .guarantees.regret import RegretBound as RegretBound
 from .guarantees.tracking import TrackingBound as TrackingBound
 from .hooks import hookimpl as hookimpl
 from .live.game import Live as Live
 from .loop.arena import Arena as Arena
+from .loop.claims import Claim as Claim
 from .oracles import Oracle as Oracle
 from .playing import play as play
 from .registry import Registry as Registry

@@ -14,9 +14,9 @@ from gamesim.contracts.scheduler import Scheduler
 from gamesim.contracts.source import Data, Source, Stream
 from gamesim.contracts.spaces import Simplex
 from gamesim.errors import InputError, under
-from gamesim.guarantees.regret import Claim
 from gamesim.inputs import coded, column, named_columns, shared_index
 from gamesim.loop.arena import Arena
+from gamesim.loop.claims import ClaimSpec, cited, read_claims
 from gamesim.loop.delay import Delay
 from gamesim.registry import Extras, Registry
 from gamesim.results import Result
@@ -38,7 +38,7 @@ def play(
     reality: Spec | Stream | None = None,
     seed: int = 0,
     segments: Mapping[str, tuple[int, int]] | None = None,
-    claims: Sequence[Claim | Mapping[str, Any]] = (),
+    claims: Sequence[ClaimSpec] = (),
     keep: bool = True,
     plugins: Extras = (),
 ) -> Result:
@@ -54,7 +54,7 @@ def play(
         delay: How many more rounds are predicted before an outcome arrives: one number, or one for each round.
         reality: A source, in place of `outcomes`.
         segments: Ranges to score apart, each as its first and last round, counted from 1.
-        claims: Further bounds to check, each `{"a": A, "b": B}` for Loss ≤ A · Loss(expert) + B · ln N.
+        claims: Further bounds to check, such as `"regret <= sqrt(T * log(N) / 2)"` or `{"of": "aa"}`.
         keep: False drops the predictions, so that memory does not grow with the rounds.
         plugins: The files or classes of any plugins that are named here and are not installed.
     """
@@ -79,7 +79,7 @@ def play(
             Delay.parse(delay) if delay is not None and np.ndim(delay) == 0 and not isinstance(delay, Delay) else delay
         )
     with under("claims"):
-        parsed_claims = [Claim.parse(claim) for claim in claims]
+        parsed_claims = read_claims(claims, registry)
     learner = Forecaster.parse(forecaster, registry)
     arena = Arena(
         source,
@@ -87,7 +87,7 @@ def play(
         packs=packs,
         delay=delay,
         experts=forecasters,
-        forecasters=[learner],
+        forecasters=[learner, *cited(parsed_claims)],
         seed=seed,
         segments=segments,
         registry=registry,

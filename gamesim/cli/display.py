@@ -21,7 +21,7 @@ MOST_ROWS = 200
 _GAP = 2
 _LONG_TEXT = 20
 """A text that is wider than this may take several lines."""
-_STATUS_STYLES = {"holds": "green", "violated": "bold red", "not applicable": "dim"}
+_STATUS_STYLES = {"holds": "green", "violated": "bold red", "not checked": "yellow", "not applicable": "dim"}
 
 
 @contextmanager

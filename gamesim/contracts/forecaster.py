@@ -92,3 +92,7 @@ class Forecaster(Plugin):
     def guarantees(self, setup: Setup) -> Sequence[Guarantee]:
         """The theorems that cover exactly these parameters in this game."""
         return ()
+
+    def proof_steps(self, setup: Setup) -> Sequence[Guarantee]:
+        """The inequalities that their proofs use in each round. A plain run checks them only where they are claimed."""
+        return ()

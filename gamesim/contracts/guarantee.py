@@ -41,7 +41,7 @@ class Verdict:
     """How one guarantee fared in one game."""
 
     name: str
-    status: Literal["holds", "violated", "not applicable"]
+    status: Literal["holds", "violated", "not applicable", "not checked"]
     slack: float | None = None
     """The smallest value of bound minus measured side, over all packs and experts."""
     used: float | None = None
@@ -49,8 +49,14 @@ class Verdict:
     round: int | None = None
     """The round, counted from 1, that ended the first pack after which it was broken."""
     reason: str | None = None
-    """Why it is not applicable."""
+    """Why it is not applicable or not checked, or how to read the status."""
     statement: str = ""
+    sides: list[list[float]] | None = None
+    """Of a bound in expectation that is yet to be judged: `Auditor.sides`."""
+
+    @property
+    def checked(self) -> bool:
+        return self.status in ("holds", "violated")
 
     def summary(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if value is not None or key == "slack"}
@@ -67,22 +73,31 @@ class Auditor(ABC):
     """The measured side after the latest pack, for plots."""
     bound: float = 0.0
     """What `measured` must not exceed after the latest pack."""
+    sides: list[list[float]] | None = None
+    """Only for a bound in expectation: each expert's measured side, bound and tolerance after the latest pack."""
 
     @abstractmethod
     def check(self, played: Played) -> None:
         """Check after each of these packs. Most auditors work out the two sides and call `record`."""
 
     def record(self, rounds: IntArray, measured: Array, bound: Array, tolerance: Array | float) -> None:
-        """Take in both sides at the ends of some packs. `tolerance` is their rounding error. NaN is a violation."""
+        """Take in both sides at the ends of some packs. `tolerance` is their rounding error. NaN is a violation.
+
+        The sides may have a second axis, such as one for the experts.
+        """
+        measured, bound = np.broadcast_arrays(measured, bound)
+        if not measured.size:
+            return
         with np.errstate(invalid="ignore", divide="ignore"):
             slack = np.where(np.isposinf(bound), np.inf, bound - measured)
             shares = np.where((bound > tolerance) & (bound < np.inf), measured / bound, 0.0)
-        broken = np.flatnonzero(~(slack >= -tolerance) | np.isneginf(slack))
+        broken = np.nonzero(~(slack >= -tolerance) | np.isneginf(slack))[0]
         if len(broken) and self.broken_at is None:
             self.broken_at = int(rounds[broken[0]])
         self.slack = float(np.min(slack, initial=self.slack))
-        self.used = float(np.fmax.reduce(shares, initial=self.used))
-        self.measured, self.bound = float(measured[-1]), float(bound[-1])
+        self.used = float(np.fmax.reduce(shares, axis=None, initial=self.used))
+        closest = np.argmin(slack[-1])
+        self.measured, self.bound = float(measured[-1].flat[closest]), float(bound[-1].flat[closest])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,6 +117,8 @@ class Guarantee(ABC):
     """It applies while all advice, predictions and outcomes lie in this interval."""
     excuse: str | None = None
     """Why it does not apply to this game at all, where that is known beforehand."""
+    caveat: str | None = None
+    """What a reader must be told along with a violation."""
 
     @abstractmethod
     def audit(self, setup: Setup) -> Auditor:

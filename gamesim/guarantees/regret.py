@@ -7,12 +7,10 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import Field
 
 from gamesim.arrays import EPSILON, Array, IntArray, frozen
 from gamesim.compiled import PerExpert, inline, jit
 from gamesim.contracts.guarantee import Auditor, Guarantee, Played, Progress
-from gamesim.contracts.plugin import Parameters
 from gamesim.contracts.setup import Setup
 from gamesim.guarantees.rounding import ROUNDINGS_PER_PREDICTION, resolution
 
@@ -44,28 +42,6 @@ class RegretBound(Guarantee):
 
     def audit(self, setup: Setup) -> Auditor:
         return RegretAuditor(self, setup)
-
-
-class Claim(Parameters):
-    """A bound to put to the test: Loss ≤ a · Loss(expert) + b · ln N."""
-
-    a: float = Field(default=1.0, gt=0)
-    """The factor on the expert's loss."""
-    b: float = Field(ge=0)
-    """The factor on the logarithm of the number of experts."""
-    name: str = "claim"
-    """The label in results."""
-
-    def guarantee(self, setup: Setup) -> RegretBound:
-        return RegretBound(
-            name=self.name,
-            statement=f"Loss ≤ {self.a:g} L_n + {self.b:g} ln N",
-            factor=self.a,
-            penalty=self.b * math.log(max(len(setup.experts), 1)),
-            allows_late=True,
-            allows_sleepers=True,
-            excuse=None if setup.experts else "there are no experts",
-        )
 
 
 class RegretAuditor(Auditor):

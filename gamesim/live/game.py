@@ -2,7 +2,7 @@
 
 import itertools
 from collections import OrderedDict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,13 +16,13 @@ from gamesim.contracts.guarantee import Verdict
 from gamesim.contracts.setup import Setup
 from gamesim.contracts.source import numbered
 from gamesim.errors import GamesimError, InputError, under
-from gamesim.guarantees.regret import Claim
 from gamesim.live import format_1, players, saved
 from gamesim.live.keys import Key, KeyHistory, read_keys, waiting_keys
 from gamesim.live.reader import Reader
 from gamesim.live.score import RunningScore
 from gamesim.live.snapshot import Loader
 from gamesim.loop import bounds, needs
+from gamesim.loop.claims import Claim, ClaimSpec, cited, claimed, read_claims
 from gamesim.loop.player import Player, expert_players, with_experts
 from gamesim.loop.scorer import Scorer
 from gamesim.loop.seeds import FORECASTER, checked_seed
@@ -52,7 +52,7 @@ class Live:
         *,
         attributes: Iterable[str] | int = (),
         seed: int = 0,
-        claims: Sequence[Claim | Mapping[str, Any]] = (),
+        claims: Sequence[ClaimSpec] = (),
         plugins: Extras = (),
     ) -> None:
         registry = Registry.including(plugins)
@@ -70,10 +70,11 @@ class Live:
         self._classes: list[str] = []
         self._files: dict[str, str] = {}
         with under("claims"):
-            self._claims = [Claim.parse(claim) for claim in claims]
+            self._claims = read_claims(claims, registry)
         with under("game"):
             self._given_game = game = Game.parse(game, registry)
-        self._begin(game if bounds.needed_by([self.forecaster, *self._expert_forecasters]) else bounds.opened(game))
+        bounded = bounds.needed_by([self.forecaster, *self._expert_forecasters, *cited(self._claims)])
+        self._begin(game if bounded else bounds.opened(game))
 
     def predict(self, advice: Any = None, objects: Any = None, *, key: Any = None, size: int | None = None) -> Any:
         """Predict one round, or a pack, which then waits for its outcomes.
@@ -203,6 +204,7 @@ class Live:
                 Forecaster.parse(content["forecaster"], registry),
                 Game.parse(content["game"], registry),
                 [Forecaster.parse(spec, registry) for spec in content["expert_forecasters"]],
+                read_claims(content["claims"], registry),
             )
             trial = cls._loaded(content, *plugins_in_play)
             players.try_notes(trial._player, np.array([*trial._waiting.values()], dtype=np.int64))
@@ -236,7 +238,7 @@ class Live:
         self._player = player = self._start(game)
         self.game, self.experts, self._half_updated = game, player.setup.experts, False
         self._score = RunningScore(
-            player, [*player.guarantees(self._given_game), *(claim.guarantee(player.setup) for claim in self._claims)]
+            player, [*player.guarantees(self._given_game), *claimed(self._claims, self.forecaster, player.setup)]
         )
         own_setup = replace(player.setup, experts=self._own_experts)
         self._reader = Reader([self.forecaster, *self._expert_forecasters], own_setup)
@@ -269,8 +271,8 @@ class Live:
         self._history.discard(key for key, outcome in zip(keys, outcomes, strict=True) if np.isnan(outcome))
         self._half_updated = False
 
-    def _plugins(self) -> tuple[Forecaster, Game, list[Forecaster]]:
-        return self.forecaster, self._given_game, self._expert_forecasters
+    def _plugins(self) -> tuple[Forecaster, Game, list[Forecaster], Sequence[Claim]]:
+        return self.forecaster, self._given_game, self._expert_forecasters, self._claims
 
     def _content(self) -> dict[str, Any]:
         self._score_settled()
@@ -292,9 +294,16 @@ class Live:
         }
 
     @classmethod
-    def _loaded(cls, content: dict[str, Any], forecaster: Forecaster, game: Game, experts: list[Forecaster]) -> "Live":
-        settings = {key: content[key] for key in ("attributes", "seed", "claims")}
-        live = cls(forecaster, game, [*map(str, content["experts"]), *experts], **settings)
+    def _loaded(
+        cls,
+        content: dict[str, Any],
+        forecaster: Forecaster,
+        game: Game,
+        experts: list[Forecaster],
+        claims: Sequence[Claim],
+    ) -> "Live":
+        settings = {key: content[key] for key in ("attributes", "seed")}
+        live = cls(forecaster, game, [*map(str, content["experts"]), *experts], claims=claims, **settings)
         live.clipped, live._classes = int(content["clipped"]), list(map(str, content["classes"]))
         live._history = KeyHistory.loaded(content["keys"])
         loader = format_1.Loader() if content.get("migrated") else Loader()

@@ -16,10 +16,10 @@ from gamesim.contracts.scheduler import Scheduler
 from gamesim.contracts.setup import Setup
 from gamesim.contracts.source import Adversary, Data, Source, Stream
 from gamesim.errors import InputError, PluginError, blaming, under
-from gamesim.guarantees.regret import Claim
 from gamesim.loop import bounds, needs
 from gamesim.loop.adaptive import AdaptiveGame
 from gamesim.loop.background import Background
+from gamesim.loop.claims import Claim, claimed
 from gamesim.loop.delay import Delay, whole_lags
 from gamesim.loop.oblivious import ObliviousGame, joined
 from gamesim.loop.player import Player, expert_players, with_experts
@@ -103,7 +103,7 @@ class Arena:
             )
         experts = [] if self._oblivious else self._start_experts()
         player = self._admit(forecaster, self.setup, experts, replay)
-        guarantees = [*player.guarantees(self._given_game), *(claim.guarantee(self.setup) for claim in claims)]
+        guarantees = [*player.guarantees(self._given_game), *claimed(claims, forecaster, self.setup)]
         scorer, rounds = Scorer(self.setup, guarantees, self.segments, player.title), self.reality.rounds
         validator = self._validator(forecaster, *self.experts)
         tracer = Tracer(scorer, player, rounds) if trace else None

@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from gamesim.arrays import Array, IntArray, frozen
 from gamesim.compiled import jit
-from gamesim.contracts.guarantee import Guarantee, Played, Progress, Verdict
+from gamesim.contracts.guarantee import Auditor, Guarantee, Played, Progress, Verdict
 from gamesim.contracts.rounds import Stretch
 from gamesim.contracts.setup import Setup
 from gamesim.errors import PluginError, blaming, definition_of
+from gamesim.guarantees.expectation import NEEDS_SEEDS
 from gamesim.guarantees.regret import regret_after
 from gamesim.loop.pending import NOBODY_WAITING
 from gamesim.results import Score
@@ -61,15 +62,7 @@ class Scorer:
                         self.auditors[number].check(played if packs == len(stretch.sizes) else _head(played, packs))
 
     def verdicts(self) -> list[Verdict]:
-        verdicts = []
-        for guarantee, auditor, excuse in zip(self.guarantees, self.auditors, self.excuses, strict=True):
-            verdict = Verdict(guarantee.name, "holds", auditor.slack, auditor.used, statement=guarantee.statement)
-            if auditor.broken_at is not None:
-                verdict = replace(verdict, status="violated", round=auditor.broken_at)
-            elif excuse is not None:
-                verdict = replace(verdict, status="not applicable", slack=None, used=None, reason=excuse)
-            verdicts.append(verdict)
-        return verdicts
+        return list(map(_verdict, self.guarantees, self.auditors, self.excuses))
 
     def readings(self) -> dict[str, tuple[float, float]]:
         """The two sides of each guarantee now."""
@@ -131,6 +124,19 @@ class Scorer:
         self.rounds, self.largest_pack, self.smallest_pack, self.most_waiting = (int(each[-1]) for each in columns)
         self.packs += len(sizes)
         return Progress(*columns)
+
+
+def _verdict(guarantee: Guarantee, auditor: Auditor, excuse: str | None) -> Verdict:
+    verdict = partial(Verdict, guarantee.name, statement=guarantee.statement)
+    if auditor.broken_at is not None and not auditor.sides:
+        return verdict("violated", auditor.slack, auditor.used, auditor.broken_at, guarantee.caveat)
+    if excuse is not None:
+        return verdict("not applicable", reason=excuse)
+    if auditor.sides:
+        return verdict("not checked", reason=NEEDS_SEEDS, sides=auditor.sides)
+    if auditor.slack is Auditor.slack and auditor.bound is Auditor.bound:  # still the class's own defaults
+        return verdict("not checked", reason="its auditor recorded nothing")
+    return verdict("holds", auditor.slack, auditor.used)
 
 
 def _reach(guarantee: Guarantee, played: Played, waiting: IntArray, sleepers: bool) -> tuple[int, str | None]:

@@ -90,7 +90,7 @@ def _looseness(verdict: Verdict) -> tuple[bool, float]:
 
 
 def _applicable(result: ScoredGame) -> list[Verdict]:
-    return [verdict for verdict in result.guarantees if verdict.status != "not applicable"]
+    return [verdict for verdict in result.guarantees if verdict.checked]
 
 
 def _bounds_regret(result: ScoredGame, verdict: Verdict) -> bool:

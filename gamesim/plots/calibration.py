@@ -97,7 +97,7 @@ def skeptic_capital(forecasts: Array, happened: Array, rounds: IntArray) -> Arra
 
 
 def _has_skeptic(result: ScoredGame) -> bool:
-    return any(one.name == SKEPTIC_GUARANTEE and one.status != "not applicable" for one in result.guarantees)
+    return any(one.name == SKEPTIC_GUARANTEE and one.checked for one in result.guarantees)
 
 
 def _classes(plot: Plot, results: Sequence[ScoredGame]) -> list[int]:

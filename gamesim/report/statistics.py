@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from gamesim.guarantees.expectation import judged
 from gamesim.results import Result
 
 
@@ -93,6 +94,13 @@ class Repeats:
     def mean_loss(self, segment: str | None = None) -> float:
         """The loss of an average scored round."""
         return (self.loss if segment is None else self.segment(segment)).mean / self.scored(segment)
+
+    def judge_expectations(self) -> None:
+        """Give each result the verdict of all the seeds together, on any bound in expectation."""
+        for position in range(min(len(result.guarantees) for result in self.results)):
+            verdicts = judged([result.guarantees[position] for result in self.results])
+            for result, verdict in zip(self.results, verdicts, strict=True):
+                result.guarantees[position] = verdict
 
     def summary(self) -> dict[str, Any]:
         return {

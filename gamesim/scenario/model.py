@@ -1,6 +1,5 @@
 """The keys of a scenario."""
 
-from collections import Counter
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
@@ -11,8 +10,8 @@ from gamesim.contracts.plugin import Parameters
 from gamesim.contracts.scheduler import Scheduler
 from gamesim.contracts.source import Source, Stream
 from gamesim.errors import InputError
-from gamesim.guarantees.regret import Claim
 from gamesim.loop.arena import Arena
+from gamesim.loop.claims import Claim, cited, read_claims
 from gamesim.loop.delay import Delay
 from gamesim.loop.segments import read_segment
 from gamesim.oracles.oracle import Oracle
@@ -79,11 +78,7 @@ class Scenario(Parameters):
     @field_validator("claims")
     @classmethod
     def _tell_claims_apart(cls, claims: tuple[Claim, ...]) -> tuple[Claim, ...]:
-        uses = Counter(claim.name for claim in claims)
-        return tuple(
-            claim.model_copy(update={"name": f"{claim.name} #{number}"}) if uses[claim.name] > 1 else claim
-            for number, claim in enumerate(claims, 1)
-        )
+        return read_claims(claims)
 
     @field_validator("forecasters")
     @classmethod
@@ -100,7 +95,7 @@ class Scenario(Parameters):
             packs=self.packs,
             delay=self.delay,
             experts=self.experts,
-            forecasters=self.forecasters,
+            forecasters=[*self.forecasters, *cited(self.claims)],
             seed=self.seed,
             shuffle=self.shuffle,
             segments=self.segments,

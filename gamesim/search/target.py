@@ -11,9 +11,10 @@ from gamesim.contracts.guarantee import Guarantee, Verdict
 from gamesim.contracts.setup import Setup
 from gamesim.contracts.source import Data, Source, Stream
 from gamesim.errors import InputError, PluginError
-from gamesim.guarantees.regret import Claim
+from gamesim.guarantees.expectation import NEEDS_SEEDS
 from gamesim.loop import bounds
 from gamesim.loop.arena import Arena
+from gamesim.loop.claims import Claim
 from gamesim.loop.delay import Delay
 from gamesim.registry import Registry
 from gamesim.results import Result
@@ -47,7 +48,8 @@ class Target:
         self.sleepers = guarantee.allows_sleepers and Needs.ALL_AWAKE not in forecaster.requirements()
         self.claims: list[Claim] = []
         """The claim that it stands for, if the forecaster does not declare it."""
-        self.finding = Finding(guarantee.name, "not applicable", guarantee.statement, reason=guarantee.excuse)
+        excuse = NEEDS_SEEDS if getattr(guarantee, "expectation", False) else guarantee.excuse
+        self.finding = Finding(guarantee.name, "not applicable", guarantee.statement, reason=excuse)
         self.smallest: Violation | None = None
         self.first: tuple[Verdict, str, dict[str, object]] | None = None
         """The first violation as it was played, in case no recording shows it: verdict, finder and scenario keys."""
@@ -94,4 +96,4 @@ class Target:
 
     def _verdict(self, result: Result | None) -> Verdict | None:
         verdicts = result.guarantees if result else ()
-        return next((one for one in verdicts if one.name == self.finding.name and one.status != "not applicable"), None)
+        return next((one for one in verdicts if one.name == self.finding.name and one.checked), None)

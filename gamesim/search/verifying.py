@@ -132,11 +132,12 @@ def _targets(
     for guarantee in listed(forecaster.guarantees(setup)):
         yield Target(forecaster, guarantee, setup, scenario.seed, registry)
     for claim in scenario.claims:
-        # A claim states no conditions, so it is taken to be about games like the scenario's own.
-        guarantee = replace(claim.guarantee(setup), pack_limit=setup.largest_pack or 1, allows_sleepers=sleepers)
-        target = Target(forecaster, guarantee, setup, scenario.seed, registry)
-        target.claims, target.longest_delay = [claim], _fixed_delay(scenario)
-        yield target
+        # A formula states no conditions, so it is taken to be about games like the scenario's own.
+        like: dict[str, Any] = {} if claim.of else {"pack_limit": setup.largest_pack or 1, "allows_sleepers": sleepers}
+        for guarantee in claim.guarantees(forecaster, setup):
+            target = Target(forecaster, replace(guarantee, **like), setup, scenario.seed, registry)
+            target.claims, target.longest_delay = [claim], _fixed_delay(scenario) if like else target.longest_delay
+            yield target
 
 
 def _fixed_delay(scenario: Scenario) -> int:

@@ -3,6 +3,7 @@
 from gamesim.contracts.source import Reality, Stream
 from gamesim.loop import bounds
 from gamesim.loop.arena import Arena
+from gamesim.loop.claims import cited
 from gamesim.registry import Registry
 from gamesim.scenario import Point
 
@@ -25,7 +26,7 @@ class Arenas:
     def of(self, point: Point) -> Arena:
         """The point's arena with the first seed. Points that differ only in their forecasters mostly share one."""
         source, key = point.key("game", "reality"), point.key(*ARENA_KEYS)
-        key += " bounded" if bounds.needed_by(point.scenario.forecasters) else ""
+        key += " bounded" if bounds.needed_by([*point.scenario.forecasters, *cited(point.scenario.claims)]) else ""
         if key not in self._arenas:
             arena = point.scenario.arena(self._registry, self._opened.get(source))
             self._make_room(_OPEN_BYTES // transcript_bytes(arena.reality))

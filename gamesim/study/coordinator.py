@@ -64,6 +64,8 @@ def run(
         resumed = len(coordinator.runs)
         coordinator.play(jobs, cluster)
         study = Study(plan, list(coordinator.results()), origin, resumed)
+        for repeats in study.repeats:
+            repeats.judge_expectations()
         if folder:
             folder.finish(study)
     return study

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from gamesim.contracts.source import Reality, Stream
 from gamesim.errors import InputError, PluginError, under
 from gamesim.loop.arena import Arena
+from gamesim.loop.claims import claimed
 from gamesim.registry import Registry
 from gamesim.results import Result
 from gamesim.scenario import Point, Scenario
@@ -39,6 +40,7 @@ class Runner:
         for position, forecaster in enumerate(point.scenario.forecasters):
             with _blaming_forecaster(position):
                 arena.check(forecaster)
+                claimed(point.scenario.claims, forecaster, arena.setup)
         for position, oracle in enumerate(point.scenario.oracles):
             with under("oracles", position):
                 oracle.check(arena.game, len(arena.setup.experts), arena.reality.rounds)
