@@ -42,6 +42,9 @@ def _table(verification: Verification) -> TextTable:
                 "bound used": None if finding.used is None else f"{finding.used:,.1%}".replace("inf%", "∞"),
                 "by": finding.used_by,
             }
+            if finding.growing_at:
+                growth = f"the share of the bound that is used was still growing at {finding.growing_at:,} rounds"
+                cells["reason"] = f"{growth}, when the budget ended. A larger --effort plays on."
             rows.append(cells)
     if silent := dict.fromkeys(result.forecaster for result in verification.results if not result.findings):
         notes.append(f"No guarantee is declared by: {', '.join(silent)}. State your own under `claims`.")

@@ -1,8 +1,8 @@
 """Playing every source that offers itself for the search, whoever wrote it."""
 
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,37 +10,74 @@ import numpy as np
 from gamesim.arrays import IntArray
 from gamesim.contracts.source import Source
 from gamesim.errors import InputError
-from gamesim.search.case import Case
+from gamesim.results import Result
+from gamesim.search.case import Case, game_keys
 from gamesim.search.target import Target
 
 PACKS = 100
-"""The length of most games, at an effort of 1."""
-LONG = 15
-"""How many times longer one game of each attack is, for bounds that give way slowly."""
+"""The length of most short games, at an effort of 1."""
 ALL_PLANS = 0.3
 """Below this effort, the attacks share the plans out instead of each playing all of them."""
 MOST_VALUES = 250_000
-"""Roughly how many numbers one game may hold."""
+"""Roughly how many numbers one short game may hold."""
+MOST_LAGS = 100_000
+"""The most rounds with a lag of their own, since a counterexample lists those."""
 
 
-def attack(target: Target, expert_counts: list[int], effort: float) -> None:
-    rng, sources = np.random.default_rng(target.seed), target.registry.plugins("source").values()
-    plans = list(_plans(target, expert_counts, effort))
+@dataclass(frozen=True)
+class Plan:
+    """All that the search fixes about an attack's game."""
+
+    experts: int
+    rounds: int
+    packs: IntArray | int = 1
+    lags: IntArray | int = 0
+    attributes: int = 0
+
+
+@dataclass(frozen=True)
+class Attack:
+    """A source, with one entry of its `attacks`."""
+
+    plugin: type[Source]
+    parameters: Mapping[str, Any]
+
+    def source(self, target: Target, plan: Plan) -> Source:
+        given = self.parameters.get("experts")
+        sizes = {
+            "rounds": plan.rounds,
+            "experts": {**given, "count": plan.experts} if isinstance(given, Mapping) else plan.experts,
+            "attributes": plan.attributes,
+            "rounds_per_move": int(np.min(plan.packs) + np.min(plan.lags)),
+        }
+        taken = {key: size for key, size in sizes.items() if key in self.plugin.model_fields}
+        return self.plugin.parse({**self.parameters, **taken}, target.registry)
+
+    def play(self, target: Target, plan: Plan, *, keep: bool = True) -> Result | None:
+        try:
+            source = self.source(target, plan)
+        except InputError:
+            return None
+        result = target.play(source, plan.packs, plan.lags, source.type, keep=keep)
+        target.record(result, plan.lags, source.type, {"reality": source, **game_keys(plan.packs, plan.lags)})
+        return result
+
+
+def pairings(target: Target, plans: Sequence[Plan], effort: float) -> Iterator[tuple[Attack, Plan]]:
+    """Each attack with each plan that it is to play."""
+    sources = target.registry.plugins("source").values()
+    attacks = [Attack(plugin, parameters) for plugin in sources for parameters in plugin.attacks]
     stride = min(math.ceil(ALL_PLANS / effort), len(plans))
-    attacks = [(plugin, parameters) for plugin in sources for parameters in plugin.attacks]
-    for number, (plugin, parameters) in enumerate(attacks):
-        for experts, sizes, delay in plans[number % stride :: stride]:
-            rounds = int(sizes.sum())
-            try:
-                source = _sized(plugin, parameters, target, rounds, experts)
-            except InputError:
-                continue
-            packs = None if len(sizes) == rounds else sizes  # single rounds suit a source of any length
-            result = target.play(source, packs, delay, plugin.type)
-            target.record(result, delay, plugin.type, {"reality": source, "packs": packs, "delay": delay or None})
-            if result and result.expert_losses and target.sleepers and experts == expert_counts[0]:
-                case = _with_sleepers(Case.played(result.transcript, delay), rng)
-                target.finding.count(target.try_case(case, plugin.type), plugin.type)
+    return ((one, plan) for number, one in enumerate(attacks) for plan in plans[number % stride :: stride])
+
+
+def play_short_games(target: Target, expert_counts: list[int], effort: float) -> None:
+    rng = np.random.default_rng(target.seed)
+    for attack, plan in pairings(target, list(_plans(target, expert_counts, effort)), effort):
+        result = attack.play(target, plan)
+        if result and result.expert_losses and target.sleepers and plan.experts == expert_counts[0]:
+            case, finder = _with_sleepers(Case.played(result.transcript, plan.lags), rng), attack.plugin.type
+            target.finding.count(target.try_case(case, finder), finder)
 
 
 def _with_sleepers(case: Case, rng: np.random.Generator) -> Case:
@@ -51,26 +88,20 @@ def _with_sleepers(case: Case, rng: np.random.Generator) -> Case:
     return replace(case, advice=advice)
 
 
-def _plans(target: Target, expert_counts: list[int], effort: float) -> Iterator[tuple[int, IntArray, int]]:
-    """The number of experts, the pack sizes and the delay of each game that an attack plays."""
-    packs = max(10, round(PACKS * effort))
+def _plans(target: Target, expert_counts: list[int], effort: float) -> Iterator[Plan]:
+    packs, rng = max(10, round(PACKS * effort)), np.random.default_rng(target.seed)
     largest = target.largest_pack or 20
     schedules = [np.full(packs, size) for size in sorted({1, min(4, largest), largest})]
     if largest > 1:
-        rng = np.random.default_rng(target.seed)
         schedules += [rng.integers(1, largest + 1, packs), np.resize([1] * 9 + [largest], packs)]
-    plans = [(experts, sizes, 0) for experts in expert_counts for sizes in schedules]
-    if not target.attributes:  # kernels take quadratic time
-        plans.append((expert_counts[0], np.ones(LONG * packs, np.int64), 0))
-    if target.longest_delay:
-        plans += [(expert_counts[0], sizes, target.longest_delay) for sizes in (schedules[0], schedules[-1])]
-    for experts, sizes, delay in plans:
-        yield experts, target.fitted(sizes, experts, min(effort, 20) * MOST_VALUES), delay
 
+    def plan(experts: int, sizes: IntArray, lag: int = 0) -> Plan:
+        sizes = target.fitted(sizes, experts, min(effort, 20) * MOST_VALUES)
+        return Plan(experts, int(sizes.sum()), sizes, lag, target.attributes)
 
-def _sized(plugin: type[Source], parameters: Mapping[str, Any], target: Target, rounds: int, experts: int) -> Source:
-    given = parameters.get("experts")
-    advisers = {**given, "count": experts} if isinstance(given, Mapping) else experts
-    sizes = {"rounds": rounds, "experts": advisers, "attributes": target.attributes}
-    taken = {key: size for key, size in sizes.items() if key in plugin.model_fields}
-    return plugin.parse({**parameters, **taken}, target.registry)
+    yield from (plan(experts, sizes) for experts in expert_counts for sizes in schedules)
+    if longest := target.longest_delay:
+        yield from (plan(expert_counts[0], sizes, longest) for sizes in (schedules[0], schedules[-1]))
+        for lag in sorted({min(2, longest), longest}):  # outcomes overtake one another
+            single = plan(expert_counts[0], np.ones(min(3 * packs, MOST_LAGS), np.int64))
+            yield replace(single, lags=rng.integers(lag + 1, size=single.rounds))

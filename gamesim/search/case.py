@@ -1,23 +1,25 @@
 """A whole game as plain data, which the search invents, cuts down and saves."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gamesim.arrays import IntArray
 from gamesim.contracts.rounds import Stretch
+from gamesim.loop.delay import Delay
 
 
 @dataclass(frozen=True)
 class Case(Stretch):
-    """Every move of Reality. Each outcome arrives `delay` rounds late."""
+    """Every move of Reality. Each outcome arrives as many rounds late as its entry in `lags` says."""
 
-    delay: int = 0
+    lags: IntArray
 
     @staticmethod
-    def played(moves: Stretch, delay: int) -> "Case":
-        return Case(moves.outcomes, moves.advice, moves.objects, moves.sizes, delay)
+    def played(moves: Stretch, lags: IntArray | int) -> "Case":
+        return Case(moves.outcomes, moves.advice, moves.objects, moves.sizes, np.resize(lags, len(moves)))
 
     @property
     def experts(self) -> int:
@@ -26,7 +28,7 @@ class Case(Stretch):
     @property
     def size(self) -> tuple[int, ...]:
         """Of two counterexamples, the one with less of this is the easier to read."""
-        return len(self) * (1 + self.experts), len(self.sizes), self.delay
+        return len(self) * (1 + self.experts), len(self.sizes), int(self.lags.sum())
 
     def pack_numbers(self) -> IntArray:
         """The pack of each round, counted from 0."""
@@ -35,5 +37,13 @@ class Case(Stretch):
     def only(self, kept: NDArray[np.bool_]) -> "Case":
         """The game without the other rounds. A pack that loses all of its rounds goes too."""
         sizes = np.bincount(self.pack_numbers()[kept])
-        outcomes, advice, objects = self.outcomes[kept], self.advice[kept], self.objects[kept]
-        return replace(self, outcomes=outcomes, advice=advice, objects=objects, sizes=sizes[sizes > 0])
+        return Case(self.outcomes[kept], self.advice[kept], self.objects[kept], sizes[sizes > 0], self.lags[kept])
+
+
+def game_keys(packs: IntArray | int, lags: IntArray | int) -> dict[str, Any]:
+    """The `packs` and `delay` of a scenario: one number where all are equal, and None for the default."""
+    size, lag = (int(np.max(each)) if np.ptp(each) == 0 else None for each in (packs, lags))
+    return {
+        "packs": packs if size is None else size if size > 1 else None,
+        "delay": lags if lag is None else Delay(rounds=lag) if lag else None,
+    }

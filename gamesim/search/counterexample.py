@@ -4,27 +4,33 @@ from typing import Any
 
 from gamesim.contracts.plugin import Parameters
 from gamesim.scenario.keys import plain
+from gamesim.search.case import game_keys
 from gamesim.search.findings import Counterexample
-from gamesim.search.target import Target
+from gamesim.search.target import SCENARIO, Target
 from gamesim.text import counted
+
+MOST_TO_READ = 3_000
+"""With more numbers than this, a recording says less than the few parameters of the attack that played it."""
 
 
 def counterexample(target: Target) -> Counterexample | None:
-    """The smallest violation as recorded rounds, or else the first with the Reality that played it."""
-    sources, smallest = target.registry.plugins("source").values(), target.smallest
+    """The smallest violation as recorded rounds, or else the earliest with the Reality that played it."""
+    sources, smallest, earliest = target.registry.plugins("source").values(), target.smallest, target.earliest
+    if smallest and smallest.case.size[0] > MOST_TO_READ and earliest and earliest.found_by != SCENARIO:
+        smallest = None
     if smallest and (recording := next(filter(None, (source.recording(smallest.case) for source in sources)), None)):
-        case, verdict, finder = smallest.case, smallest.verdict, smallest.found_by
-        packs = case.sizes if len(case.sizes) < len(case) else None
-        keys: dict[str, Any] = {"reality": recording, "packs": packs, "delay": case.delay or None}
-        shape = f" of {counted(len(case), 'round')} in {counted(len(case.sizes), 'pack')}"
-        shape += f", with {counted(case.experts, 'expert')}," if case.experts else ""
-    elif target.first:
-        (verdict, finder, keys), shape = target.first, ""
+        case, verdict, finder, experts = smallest.case, smallest.verdict, smallest.found_by, smallest.case.experts
+        keys: dict[str, Any] = {"reality": recording, **game_keys(case.sizes, case.lags)}
+        shape = f"in a game of {counted(len(case), 'round')} in {counted(len(case.sizes), 'pack')}"
+    elif earliest:
+        keys, verdict, finder, experts = earliest.keys, earliest.verdict, earliest.found_by, earliest.experts
+        shape = f"in round {verdict.round:,} of a game"
     else:
         return None
+    shape += f", with {counted(experts, 'expert')}" * bool(experts) + " and a skewed prior" * target.skewed
     forecaster = target.forecaster
     scenario = {
-        "description": f"{forecaster.label} breaks its bound {verdict.name!r} in a game{shape} found by {finder}.",
+        "description": f"{forecaster.label} breaks its bound {verdict.name!r} {shape}, found by {finder}.",
         "game": target.game,
         "forecasters": [forecaster],
         "claims": target.claims or None,

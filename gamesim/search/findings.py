@@ -40,6 +40,8 @@ class Finding:
     """The smallest value of bound minus measured side in any game."""
     reason: str | None = None
     """Why it is not applicable."""
+    growing_at: int | None = None
+    """The rounds of the long game that came closest, if its share of the bound was growing when the budget ended."""
     counterexample: Counterexample | None = None
 
     def count(self, verdict: Verdict | None, finder: str) -> None:

@@ -10,12 +10,12 @@ from gamesim.arrays import Array, IntArray
 from gamesim.contracts.source import finite_part
 from gamesim.contracts.spaces import PredictionSpace
 from gamesim.search.case import Case
-from gamesim.search.target import Target, Violation
+from gamesim.search.target import NUMBER_COST, Target, Violation
 
 GAMES = 1000
 """The most games that shrinking plays, at an effort of 1 or less."""
-VALUES = 3 * 10**7
-"""And the most numbers that those games hold in all."""
+COST = 3e9
+"""And the most that those games cost in all."""
 
 
 def shrink(target: Target, violation: Violation, effort: float) -> None:
@@ -28,7 +28,7 @@ def shrink(target: Target, violation: Violation, effort: float) -> None:
         shrinker.drop(Case.pack_numbers, Case.only)
         shrinker.drop(lambda case: np.arange(len(case)), Case.only)
         case = shrinker.case
-        shrinker.simplify("delay", sorted({0, case.delay // 2, max(0, case.delay - 1)}))
+        shrinker.simplify("lags", [case.lags * 0, case.lags // 2, np.maximum(case.lags - 1, 0)])
         shrinker.simplify("objects", [np.ones_like(case.objects)])
         shrinker.simplify("advice", _roundings(case.advice, game.prediction_space))
         shrinker.simplify("outcomes", _roundings(case.outcomes, game.outcome_space))
@@ -37,11 +37,11 @@ def shrink(target: Target, violation: Violation, effort: float) -> None:
 class _Shrinker:
     def __init__(self, target: Target, violation: Violation, effort: float) -> None:
         self.target, self.case, self.finder = target, violation.case, violation.found_by
-        self.games_left, self.values_left = GAMES * effort, VALUES * effort
+        self.games_left, self.cost_left = GAMES * effort, COST * effort
 
     def accepts(self, case: Case) -> bool:
         self.games_left -= 1
-        self.values_left -= case.size[0]
+        self.cost_left -= len(case.sizes) * self.target.cost(case.experts) + NUMBER_COST * case.size[0]
         verdict = self.target.try_case(case, self.finder)
         if broken := bool(verdict and verdict.status == "violated"):
             self.case = case
@@ -49,7 +49,7 @@ class _Shrinker:
 
     @property
     def spent(self) -> bool:
-        return self.games_left <= 0 or self.values_left <= 0
+        return self.games_left <= 0 or self.cost_left <= 0
 
     def drop(self, number: Callable[[Case], IntArray], keep: Callable[[Case, np.ndarray], Case | None]) -> None:
         """Remove stretches of experts, packs or rounds: halves first, then quarters, and so on."""

@@ -23,8 +23,10 @@ _MOST_PACKS = 150
 _MOST_VALUES = 150_000
 _ENDS = st.sampled_from([0.0, 1.0])
 _SHARES = _ENDS | st.integers(0, 20).map(lambda step: step / 20)
+_ATTRIBUTES = st.lists(st.integers(-2, 2), min_size=1, max_size=3)
+_SCALES = st.just(0.5) | st.integers(-6, 6).map(lambda power: 10.0**power)
 
-DrawnRound = tuple[Array, tuple[Array, ...], list[int]]
+DrawnRound = tuple[Array, tuple[Array, ...], Array]
 """The outcome, the advice of each group of experts, and values that repeat along the object."""
 Phase = tuple[int, int, list[DrawnRound]]
 """How many packs, their size, and the rounds that repeat within each."""
@@ -32,13 +34,15 @@ Phase = tuple[int, int, list[DrawnRound]]
 
 def cases(target: Target, expert_counts: list[int]) -> st.SearchStrategy[Case]:
     phases = functools.cache(functools.partial(_phases, target))  # building a strategy takes longer than playing a game
+    lags = st.lists(
+        st.integers(0, min(target.longest_delay, 99)), min_size=1, max_size=3 if target.longest_delay else 1
+    )
 
     @st.composite
     def case(draw: st.DrawFn) -> Case:
         groups = _groups(draw, draw(st.sampled_from(expert_counts)))
         drawn = draw(phases(len(set(groups)), target.sleepers and draw(st.booleans())))
-        cycles, delay = draw(_CYCLES), draw(st.integers(0, min(target.longest_delay, 99)))
-        return _written_out(target, drawn * cycles, groups, delay)
+        return _written_out(target, drawn * draw(_CYCLES), groups, draw(lags))
 
     return case()
 
@@ -49,14 +53,14 @@ def _phases(target: Target, groups: int, sleepers: bool) -> st.SearchStrategy[li
     advice = _points(game.prediction_space if game.prediction_space.bounded else game.outcome_space, _SHARES)
     if sleepers:
         advice |= st.just(np.full(game.prediction_space.shape, np.nan))
-    values = st.lists(st.integers(-2, 2), min_size=1, max_size=3) if target.attributes else st.just([0])
+    values = st.builds(np.multiply, _ATTRIBUTES, _SCALES) if target.attributes else st.just(np.zeros(1))
     largest = target.largest_pack or _COUNTS[-1]
     sizes = st.sampled_from([*(size for size in _COUNTS if size < largest), largest])
     rounds = st.lists(st.tuples(outcomes, st.tuples(*[advice] * groups), values), min_size=1, max_size=min(3, largest))
     return st.lists(st.tuples(st.sampled_from(_COUNTS), sizes, rounds), min_size=1, max_size=4)
 
 
-def _written_out(target: Target, phases: list[Phase], groups: IntArray, delay: int) -> Case:
+def _written_out(target: Target, phases: list[Phase], groups: IntArray, lags: list[int]) -> Case:
     rounds: list[DrawnRound] = []
     packs: list[IntArray] = []
     for repeats, size, pattern in phases:
@@ -67,8 +71,9 @@ def _written_out(target: Target, phases: list[Phase], groups: IntArray, delay: i
     order = np.concatenate([pack[:size] for pack, size in zip(packs, sizes, strict=False)])
     outcomes, advice, values = zip(*rounds, strict=True)
     shape = (len(rounds), len(set(groups)), *target.game.prediction_space.shape)
-    objects = np.array([np.resize(some, target.attributes) for some in values]) / 2
-    return Case(np.array(outcomes)[order], np.reshape(advice, shape)[:, groups][order], objects[order], sizes, delay)
+    objects = np.array([np.resize(some, target.attributes) for some in values])
+    moves = np.array(outcomes)[order], np.reshape(advice, shape)[:, groups][order], objects[order]
+    return Case(*moves, sizes, np.resize(lags, len(order)))
 
 
 def _groups(draw: st.DrawFn, experts: int) -> IntArray:

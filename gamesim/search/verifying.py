@@ -8,25 +8,31 @@ from typing import Any
 
 import numpy as np
 
+from gamesim.arrays import IntArray
 from gamesim.contracts.forecaster import Forecaster
 from gamesim.contracts.guarantee import listed
 from gamesim.contracts.setup import Setup
-from gamesim.contracts.source import Data, finite_part
+from gamesim.contracts.source import Data, Reality, finite_part
 from gamesim.errors import InputError
 from gamesim.files import output_folder
+from gamesim.loop.delay import Delay
 from gamesim.registry import Extras, Registry
 from gamesim.scenario import Plan, Scenario, load
 from gamesim.search import saving
-from gamesim.search.attacks import attack
+from gamesim.search.attacks import play_short_games
 from gamesim.search.climbing import climb
 from gamesim.search.counterexample import counterexample
 from gamesim.search.findings import Finding, ForecasterFindings, Verification
+from gamesim.search.long_games import play_long_games
+from gamesim.search.priors import try_priors
 from gamesim.search.shrinking import shrink
-from gamesim.search.target import Target
+from gamesim.search.target import SCENARIO, Target
 from gamesim.study.runner import Runner, one_thread
 
 FULL_SEARCHES = 8
 """More guarantees than this share the effort of this many, so that a sweep is answered in about the same time."""
+WIDE = (40, 256)
+"""The further numbers of experts in long games."""
 _GAME_KEYS = ("reality", "packs", "delay", "shuffle", "experts")
 
 _Group = tuple[str, dict[str, Any], list[Target]]
@@ -52,9 +58,13 @@ def verify(
 def search(target: Target, effort: float) -> Finding:
     """Every step of the search for one guarantee."""
     finding = target.finding
-    if finding.reason is None and (counts := _expert_counts(target)):
-        attack(target, counts, effort)
+    if finding.reason is None and (counts := _accepted(target, {2, target.experts, max(target.experts, 8)})):
+        play_short_games(target, counts, effort)
         climb(target, counts, effort)
+        if not target.broken:
+            play_long_games(target, _accepted(target, {counts[0], target.experts, *WIDE}), effort)
+        if not target.broken:
+            try_priors(target, effort)
         if target.smallest:
             shrink(target, target.smallest, effort)
     if not finding.games:
@@ -63,15 +73,15 @@ def search(target: Target, effort: float) -> Finding:
     return replace(finding, status="violated" if found else "holds", counterexample=found)
 
 
-def _expert_counts(target: Target) -> list[int]:
-    """Two experts, the scenario's number, and several. A forecaster with a prior accepts only its own number."""
+def _accepted(target: Target, expert_counts: set[int]) -> list[int]:
+    """Those that can be played. A forecaster with a prior accepts only its own number."""
 
     def accepts(count: int) -> bool:
         space, outcome = target.game.prediction_space, finite_part(target.game.outcome_space).high
         data = Data([outcome], np.full((1, count, *space.shape), space.centre), np.ones((1, target.attributes)))
-        return target.play(data, None, 0, f"{count} experts who agree") is not None
+        return target.play(data, 1, 0, f"{count} experts who agree") is not None
 
-    return list(filter(accepts, sorted({2, target.experts, max(target.experts, 8)}) if target.experts else [0]))
+    return list(filter(accepts, sorted(expert_counts) if target.experts else [0]))
 
 
 def verify_plan(
@@ -114,20 +124,21 @@ def _play_scenario(plan: Plan, runner: Runner, report: Callable[[int, int], None
             with plan.located(point.settings):
                 arena = runner.seeded(point, seed)
                 result = arena.play(forecaster, keep=False, claims=scenario.claims)
+            lags = _lags(scenario, arena.reality)
             if seed == plan.seeds[0]:
-                targets = list(_targets(scenario, forecaster, arena.setup, plan.registry, sleepers=result.missing > 0))
+                targets = list(_targets(scenario, forecaster, arena.setup, plan.registry, result.missing > 0, lags))
                 key = repr((forecaster, [vars(target) for target in targets]))
                 label, settings, targets = groups.get(key, (forecaster.label, point.settings, targets))
                 groups[key] = label, {k: v for k, v in settings.items() if point.settings[k] == v}, targets
             keys = {key: getattr(scenario, key) or None for key in _GAME_KEYS} | {"seed": seed}
             for target in targets:
-                target.record(result, _fixed_delay(scenario), "the scenario", keys)
+                target.record(result, lags, SCENARIO, keys)
             report(done := done + 1, total)
     return list(groups.values())
 
 
 def _targets(
-    scenario: Scenario, forecaster: Forecaster, setup: Setup, registry: Registry, *, sleepers: bool
+    scenario: Scenario, forecaster: Forecaster, setup: Setup, registry: Registry, sleepers: bool, lags: IntArray | int
 ) -> Iterator[Target]:
     for guarantee in listed(forecaster.guarantees(setup)):
         yield Target(forecaster, guarantee, setup, scenario.seed, registry)
@@ -136,9 +147,11 @@ def _targets(
         like: dict[str, Any] = {} if claim.of else {"pack_limit": setup.largest_pack or 1, "allows_sleepers": sleepers}
         for guarantee in claim.guarantees(forecaster, setup):
             target = Target(forecaster, replace(guarantee, **like), setup, scenario.seed, registry)
-            target.claims, target.longest_delay = [claim], _fixed_delay(scenario) if like else target.longest_delay
+            target.claims, target.longest_delay = [claim], int(np.max(lags)) if like else target.longest_delay
             yield target
 
 
-def _fixed_delay(scenario: Scenario) -> int:
-    return (scenario.delay and scenario.delay.rounds) or 0
+def _lags(scenario: Scenario, reality: Reality) -> IntArray | int:
+    if isinstance(delay := scenario.delay, Delay):
+        return delay.lags(reality) if delay.rounds is None else delay.rounds
+    return np.array(delay) if delay else 0

@@ -11,6 +11,7 @@ from gamesim_plugins.sources.oblivious.changing import Drift, Regimes
 from gamesim_plugins.sources.oblivious.independent import Bernoulli, Independent
 from gamesim_plugins.sources.oblivious.logistic import Logistic
 from gamesim_plugins.sources.oblivious.markov import Markov
+from gamesim_plugins.sources.oblivious.phases import Phases
 from gamesim_plugins.sources.recorded import Recorded
 from gamesim_plugins.sources.table import TableSource
 
@@ -35,4 +36,5 @@ def gamesim_plugins() -> list[type[Plugin]]:
         Independent,
         Logistic,
         Markov,
+        Phases,
     ]
