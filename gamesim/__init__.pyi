@@ -38,6 +38,7 @@ from .errors import did_you_mean as did_you_mean
 from .errors import under as under
 from .guarantees.formula import FormulaBound as FormulaBound
 from .guarantees.regret import RegretBound as RegretBound
+from .guarantees.rounding import resolution as resolution
 from .guarantees.tracking import TrackingBound as TrackingBound
 from .hooks import hookimpl as hookimpl
 from .live.game import Live as Live

@@ -34,6 +34,8 @@ class Played(Stretch):
     expert_losses: Array
     """(rounds, experts), with NaN where an expert is asleep."""
     progress: Progress
+    lags: IntArray | None = None
+    """With a `delay`: each outcome arrived after the pack that holds the round this many rounds on."""
 
 
 @dataclass(frozen=True)
@@ -111,6 +113,8 @@ class Guarantee(ABC):
     """It applies while no pack is larger than this."""
     allows_late: bool = False
     """Whether it survives late outcomes."""
+    needs_lags: bool = False
+    """Whether its auditor then needs `Played.lags`, which a live game does not have."""
     allows_sleepers: bool = False
     """Whether it survives missing advice."""
     within: Interval | None = None

@@ -24,8 +24,8 @@ class AdaptiveGame:
         self._adversary, self._title, self._validator = adversary, title, validator
         self._lags, self._player = lags, player
 
-    def play(self, schedule: Schedule, chunk: int) -> Iterator[tuple[Stretch, Array, IntArray]]:
-        """About `chunk` rounds at a time: the moves, the predictions, and how many rounds were waiting at each pack."""
+    def play(self, schedule: Schedule, chunk: int) -> Iterator[tuple[Stretch, Array, IntArray, IntArray | None]]:
+        """About `chunk` rounds at a time: the moves, the predictions, how many rounds waited at each pack, any lags."""
         pending, rounds = self._player.pending, self._adversary.rounds
         # An adversary that takes smaller packs than it is offered outlasts the schedule, which then starts again.
         offers = itertools.chain.from_iterable(
@@ -41,7 +41,8 @@ class AdaptiveGame:
             except Exception:
                 self._checked(start, sizes)  # the adversary's bad move may be what the forecaster tripped over
                 raise
-            yield *self._checked(start, sizes), np.concatenate(waiting)
+            lags = None if self._lags is None else self._lags[start : pending.rounds]
+            yield *self._checked(start, sizes), np.concatenate(waiting), lags
 
     def _play_packs(self, offers: Iterator[int], until: int, sizes: list[int], waiting: list[IntArray]) -> None:
         adversary, validator, player, lags = self._adversary, self._validator, self._player, self._lags

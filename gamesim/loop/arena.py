@@ -114,8 +114,8 @@ class Arena:
         start = 0
         # A short game is not worth a thread, and a trace needs the score to be up to date.
         with Background(wanted=not trace and self._oblivious is not None and 256 <= chunk <= rounds / 2) as background:
-            for stretch, made, waiting in self._moves(player, validator, chunk, background):
-                background.run(scorer.score, stretch, made, waiting)
+            for stretch, made, waiting, lags in self._moves(player, validator, chunk, background):
+                background.run(scorer.score, stretch, made, waiting, lags)
                 if predictions is not None:
                     predictions[start : start + len(stretch)] = made
                 if keep and not self._oblivious:
@@ -215,11 +215,11 @@ class Arena:
 
     def _moves(
         self, player: Player, validator: Validator, chunk: int, background: Background
-    ) -> Iterator[tuple[Stretch, Array, IntArray]]:
-        """A chunk at a time: Reality's moves, the predictions, and how many rounds were waiting at each pack."""
+    ) -> Iterator[tuple[Stretch, Array, IntArray, IntArray | None]]:
+        """A chunk at a time: Reality's moves, the predictions, how many rounds waited at each pack, and any lags."""
         if self._oblivious:
             for stretch, lags, _ in background.ahead(self._oblivious.chunks(chunk, validator)):
-                yield stretch, *player.play(stretch, lags)
+                yield stretch, *player.play(stretch, lags), lags
             return
         adversary = self._fresh_reality()
         assert isinstance(adversary, Adversary)

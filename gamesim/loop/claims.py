@@ -20,6 +20,7 @@ from gamesim.loop import needs
 from gamesim.registry import Registry
 
 NOT_THE_BOUND = "a broken step is not a broken bound: it shows only that this proof does not cover the forecaster"
+OWN_PROOF = "own proof"
 _WITHOUT_EXPERTS = {"loss", "T", "K", "D"}
 
 
@@ -69,7 +70,9 @@ class Claim(Parameters):
     def guarantees(self, forecaster: Forecaster, setup: Setup) -> list[Guarantee]:
         """What it says of this forecaster in this game."""
         if self.of:
-            return [replace(one, name=f"{self.label}: {one.name}") for one in _all_of(self.of, setup)]
+            bounds, steps = _declared_by(self.of, setup)
+            bounds = [] if self.of == forecaster else bounds  # its own are checked anyway
+            return [replace(one, name=f"{self.label}: {one.name}") for one in bounds + steps]
         about_experts = not self.bound or Inequality(self.bound).names & (set(NAMES) - _WITHOUT_EXPERTS)
         excuse = "there are no experts" if about_experts and not setup.experts else None
         shared: dict[str, Any] = {"name": self.name, "allows_late": True, "allows_sleepers": True, "excuse": excuse}
@@ -109,14 +112,20 @@ def claimed(claims: Sequence[Claim], forecaster: Forecaster, setup: Setup) -> li
     return guarantees
 
 
-def _all_of(forecaster: Forecaster, setup: Setup) -> list[Guarantee]:
+def with_own_steps(claims: Sequence[Claim], forecaster: Forecaster, setup: Setup) -> list[Claim]:
+    """These claims, and one more that has the forecaster's own proof steps checked, if that is needed."""
+    with blaming(f"The forecaster {forecaster.label!r}", "to declare its proof steps"):
+        wanted = forecaster not in cited(claims) and listed(forecaster.proof_steps(setup))
+    return [*claims, Claim(of=forecaster, name=OWN_PROOF)] if wanted else list(claims)
+
+
+def _declared_by(forecaster: Forecaster, setup: Setup) -> tuple[list[Guarantee], list[Guarantee]]:
     needs.check_setup(forecaster, setup, None)
-    with blaming(f"The forecaster {forecaster.label!r}", "to give its guarantees"):
-        steps = [replace(step, caveat=NOT_THE_BOUND) for step in listed(forecaster.proof_steps(setup))]
-        guarantees = listed(forecaster.guarantees(setup)) + steps
-    if not guarantees:
+    with blaming(f"The forecaster {forecaster.label!r}", "to declare its guarantees and proof steps"):
+        bounds, steps = listed(forecaster.guarantees(setup)), listed(forecaster.proof_steps(setup))
+    if not bounds + steps:
         raise InputError(f"{forecaster.label!r} declares no guarantee for these parameters in this game.")
-    return guarantees
+    return bounds, [replace(step, caveat=NOT_THE_BOUND) for step in steps]
 
 
 def _prior(forecaster: Forecaster, setup: Setup) -> Any:

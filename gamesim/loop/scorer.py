@@ -42,7 +42,9 @@ class Scorer:
             self.auditors = [guarantee.audit(setup) for guarantee in guarantees]
         self.excuses = [guarantee.excuse for guarantee in guarantees]
 
-    def score(self, stretch: Stretch, predictions: Array, waiting: IntArray = NOBODY_WAITING) -> None:
+    def score(
+        self, stretch: Stretch, predictions: Array, waiting: IntArray = NOBODY_WAITING, lags: IntArray | None = None
+    ) -> None:
         """Score some packs. `waiting` says, for each, how many earlier outcomes had yet to arrive."""
         unknown = np.isnan(stretch.outcomes)
         unscored = int(np.count_nonzero(unknown))
@@ -53,7 +55,7 @@ class Scorer:
         progress = self._advance(stretch.sizes, waiting)
         self.missing += missing
         self.unscored += unscored
-        played = Played(*_fields(stretch), predictions, losses, expert_losses, progress)
+        played = Played(*_fields(stretch), predictions, losses, expert_losses, progress, lags)
         for number, guarantee in enumerate(self.guarantees):
             if self.excuses[number] is None:
                 packs, self.excuses[number] = _reach(guarantee, played, waiting, missing > 0)
@@ -147,7 +149,7 @@ def _reach(guarantee: Guarantee, played: Played, waiting: IntArray, sleepers: bo
     if limit is not None and played.progress.largest_pack[-1] > limit:
         pack = int(np.argmax(played.sizes > limit))
         stops.append((pack, f"the pack at round {starts[pack] + 1} has {played.sizes[pack]} rounds, more than {limit}"))
-    if not guarantee.allows_late and waiting.any():
+    if (not guarantee.allows_late or (guarantee.needs_lags and played.lags is None)) and waiting.any():
         pack = int(np.argmax(waiting > 0))
         stops.append((pack, f"round {starts[pack] + 1} was predicted before an earlier outcome had arrived"))
     if sleepers and not guarantee.allows_sleepers:
@@ -170,7 +172,8 @@ def _head(played: Played, packs: int) -> Played:
     rows = slice(int(played.sizes[:packs].sum()))
     progress = Progress(*(column[:packs] for column in vars(played.progress).values()))
     moves = played.outcomes[rows], played.advice[rows], played.objects[rows], played.sizes[:packs]
-    return Played(*moves, played.predictions[rows], played.losses[rows], played.expert_losses[rows], progress)
+    lags = None if played.lags is None else played.lags[rows]
+    return Played(*moves, played.predictions[rows], played.losses[rows], played.expert_losses[rows], progress, lags)
 
 
 @jit

@@ -29,8 +29,9 @@ def counterexample(target: Target) -> Counterexample | None:
         return None
     shape += f", with {counted(experts, 'expert')}" * bool(experts) + " and a skewed prior" * target.skewed
     forecaster = target.forecaster
+    broken, caveat = ("the check", f" Note that {verdict.reason}.") if verdict.reason else ("its bound", "")
     scenario = {
-        "description": f"{forecaster.label} breaks its bound {verdict.name!r} {shape}, found by {finder}.",
+        "description": f"{forecaster.label} breaks {broken} {verdict.name!r} {shape}, found by {finder}.{caveat}",
         "game": target.game,
         "forecasters": [forecaster],
         "claims": target.claims or None,

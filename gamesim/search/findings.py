@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from gamesim.contracts.guarantee import Verdict
+from gamesim.loop.claims import OWN_PROOF
 
 CAVEAT = "Finding no counterexample is evidence, not proof: the search tries only a few of the possible games."
 
@@ -43,6 +44,10 @@ class Finding:
     growing_at: int | None = None
     """The rounds of the long game that came closest, if its share of the bound was growing when the budget ended."""
     counterexample: Counterexample | None = None
+
+    @property
+    def own_step(self) -> bool:
+        return self.name.startswith(f"{OWN_PROOF}: ")
 
     def count(self, verdict: Verdict | None, finder: str) -> None:
         """Take in one more game. `verdict` is None if the guarantee did not apply in it."""
@@ -82,7 +87,9 @@ class Verification:
 
     @property
     def findings(self) -> list[Finding]:
-        return [finding for result in self.results for finding in result.findings]
+        """Those of the guarantees and claims, and of any own proof step that broke. `results` has every step."""
+        every = (finding for result in self.results for finding in result.findings)
+        return [finding for finding in every if finding.counterexample or not finding.own_step]
 
     @property
     def violated(self) -> bool:
@@ -90,7 +97,7 @@ class Verification:
 
     @property
     def games(self) -> int:
-        return sum(finding.games for finding in self.findings)
+        return sum(finding.games for result in self.results for finding in result.findings)
 
     @property
     def counterexamples(self) -> list[Counterexample]:

@@ -15,6 +15,7 @@ from gamesim.contracts.setup import Setup
 from gamesim.contracts.source import Data, Reality, finite_part
 from gamesim.errors import InputError
 from gamesim.files import output_folder
+from gamesim.loop.claims import with_own_steps
 from gamesim.loop.delay import Delay
 from gamesim.registry import Extras, Registry
 from gamesim.scenario import Plan, Scenario, load
@@ -33,6 +34,8 @@ FULL_SEARCHES = 8
 """More guarantees than this share the effort of this many, so that a sweep is answered in about the same time."""
 WIDE = (40, 256)
 """The further numbers of experts in long games."""
+STEP_SHARE = 0.2
+"""The part of the effort that a forecaster's own proof step gets. It has no slack, so a fault shows early."""
 _GAME_KEYS = ("reality", "packs", "delay", "shuffle", "experts")
 
 _Group = tuple[str, dict[str, Any], list[Target]]
@@ -58,6 +61,7 @@ def verify(
 def search(target: Target, effort: float) -> Finding:
     """Every step of the search for one guarantee."""
     finding = target.finding
+    effort *= STEP_SHARE if finding.own_step else 1
     if finding.reason is None and (counts := _accepted(target, {2, target.experts, max(target.experts, 8)})):
         play_short_games(target, counts, effort)
         climb(target, counts, effort)
@@ -104,9 +108,10 @@ def verify_plan(
     with one_thread():
         groups = _play_scenario(plan, runner, report)
         total = sum(len(targets) for _, _, targets in groups)
+        bounds = sum(not target.finding.own_step for _, _, targets in groups for target in targets)
         results, done = [], 0
         for label, settings, targets in groups:
-            findings = [search(target, effort * min(1, FULL_SEARCHES / total)) for target in targets]
+            findings = [search(target, effort * FULL_SEARCHES / max(bounds, FULL_SEARCHES)) for target in targets]
             results.append(ForecasterFindings(label, findings, settings | {"seed": plan.seeds[0]}))
             report(done := done + len(findings), total)
     verification = Verification(plan.name, results)
@@ -123,7 +128,8 @@ def _play_scenario(plan: Plan, runner: Runner, report: Callable[[int, int], None
         for forecaster, seed in itertools.product(scenario.forecasters, plan.seeds):
             with plan.located(point.settings):
                 arena = runner.seeded(point, seed)
-                result = arena.play(forecaster, keep=False, claims=scenario.claims)
+                claims = with_own_steps(scenario.claims, forecaster, arena.setup)
+                result = arena.play(forecaster, keep=False, claims=claims)
             lags = _lags(scenario, arena.reality)
             if seed == plan.seeds[0]:
                 targets = list(_targets(scenario, forecaster, arena.setup, plan.registry, result.missing > 0, lags))
@@ -142,7 +148,7 @@ def _targets(
 ) -> Iterator[Target]:
     for guarantee in listed(forecaster.guarantees(setup)):
         yield Target(forecaster, guarantee, setup, scenario.seed, registry)
-    for claim in scenario.claims:
+    for claim in with_own_steps(scenario.claims, forecaster, setup):
         # A formula states no conditions, so it is taken to be about games like the scenario's own.
         like: dict[str, Any] = {} if claim.of else {"pack_limit": setup.largest_pack or 1, "allows_sleepers": sleepers}
         for guarantee in claim.guarantees(forecaster, setup):

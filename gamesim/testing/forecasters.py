@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from gamesim import Array, Live, Needs, Pack, Setup, Stretch, Verdict, listed, numbered
+from gamesim.loop.claims import claimed, with_own_steps
 from gamesim.search.target import Target
 from gamesim.search.verifying import search
 from gamesim.testing import trials
@@ -172,8 +173,8 @@ def _live(trial: Trial, saves: tuple[int, ...]) -> tuple[Array, str]:
 
 @suite.check("guarantees", made_by(trials.with_guarantees), MATCH_THE_THEOREM)
 def _guarantees(trial: Trial) -> None:
-    """The guarantees that it declares hold in the games of these checks."""
-    for verdict in trial.play().guarantees:
+    """The guarantees and proof steps that it declares hold in the games of these checks."""
+    for verdict in trial.play(claims=with_own_steps([], trial.forecaster, trial.arena().setup)).guarantees:
         require(verdict.status != "violated", _falsehood(verdict))
 
 
@@ -181,19 +182,23 @@ def _guarantees(trial: Trial) -> None:
     "short-search", made_by(trials.to_search), f"{MATCH_THE_THEOREM} `gamesim verify --out DIR` saves such a game."
 )
 def _short_search(trial: Trial) -> None:
-    """Its guarantees survive a short search for a counterexample."""
+    """Its guarantees and proof steps survive a short search for a counterexample."""
     forecaster = trial.forecaster
     experts = numbered("expert", len(trials.prior_of(forecaster)) or 2)
     attributes = numbered("attribute", trials.ATTRIBUTES if Needs.OBJECTS in forecaster.requirements() else 0)
     setup, games = Setup(trial.game, experts, attributes, largest_pack=forecaster.pack_limit() or 8), 0
-    for guarantee in listed(forecaster.guarantees(setup)):
-        finding = search(Target(forecaster, guarantee, setup, 0, trial.registry), SEARCH_EFFORT)
+    steps = with_own_steps([], forecaster, setup)
+    for guarantee in [*listed(forecaster.guarantees(setup)), *claimed(steps, forecaster, setup)]:
+        target = Target(forecaster, guarantee, setup, 0, trial.registry)
+        target.claims = steps if target.finding.own_step else []
+        finding = search(target, SEARCH_EFFORT)
         if found := finding.counterexample:
-            raise FailedError(f"{found.scenario['description']}\n{_falsehood(found.verdict)}")
+            raise FailedError(f"{found.scenario['description']}\n{_falsehood(replace(found.verdict, reason=None))}")
         games += finding.games
     if not games:
         raise InapplicableError("its guarantees applied to none of the games of the search")
 
 
 def _falsehood(verdict: Verdict) -> str:
-    return f"After round {verdict.round} this is false: {verdict.statement or verdict.name}"
+    caveat = f" ({verdict.reason})" if verdict.reason else ""
+    return f"After round {verdict.round} this is false: {verdict.statement or verdict.name}{caveat}"

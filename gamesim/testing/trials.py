@@ -147,7 +147,9 @@ def to_search(trials: list[Trial]) -> list[Trial]:
 
 def _claiming(trials: list[Trial]) -> list[Trial]:
     def claims(trial: Trial) -> bool:
-        return any(guarantee.excuse is None for guarantee in listed(trial.forecaster.guarantees(trial.arena().setup)))
+        forecaster, setup = trial.forecaster, trial.arena().setup
+        declared = listed(forecaster.guarantees(setup)) + listed(forecaster.proof_steps(setup))
+        return any(guarantee.excuse is None for guarantee in declared)
 
     if not (claiming := [trial for trial in trials if not _refused(trial) and claims(trial)]):
         raise InapplicableError("it declares no guarantee")

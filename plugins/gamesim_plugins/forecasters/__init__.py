@@ -6,6 +6,7 @@ from gamesim_plugins.forecasters.aggregating import AA, AAPCurrent, AAPIncrement
 from gamesim_plugins.forecasters.baselines import Constant, FollowTheLeader, Laplace, Mean
 from gamesim_plugins.forecasters.boa import BOA
 from gamesim_plugins.forecasters.bold import Bold
+from gamesim_plugins.forecasters.column import Column
 from gamesim_plugins.forecasters.ewa import EWA
 from gamesim_plugins.forecasters.fixed_share import AAFixedShare, FixedShare
 from gamesim_plugins.forecasters.k29.family import K29, K29Pure, K29Star, K29Variant
@@ -42,4 +43,5 @@ def gamesim_plugins() -> list[type[Plugin]]:
         K29Star,
         K29Variant,
         Sklearn,
+        Column,
     ]

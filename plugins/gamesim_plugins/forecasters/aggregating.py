@@ -21,6 +21,7 @@ from gamesim.compiled import (
     substitute,
 )
 from gamesim_plugins.forecasters.shared import WithPrior, charge
+from gamesim_plugins.forecasters.steps import Step
 
 PACKS_PAPER = "Kalnishkan (2019), Aggregating Algorithm for prediction of packs"
 
@@ -49,6 +50,12 @@ class Substituting(WithPrior):
             "reference": self.reference,
         }
 
+    def steps_with(self, setup: Setup, **rule: Any) -> list[Guarantee]:
+        """The step of their proofs, under the same conditions as their bounds."""
+        terms = self.terms(setup)
+        rule |= {key: terms[key] for key in ("allows_sleepers", "excuse", "reference")}
+        return [Step(prior=setup.prior(self.prior), eta=self.rate(setup), constant=terms["factor"], **rule)]
+
 
 class Aggregating(Substituting):
     def _start(self, setup: Setup, divisor: int = 1, follows_packs: bool = False, averages: bool = False) -> Learner:
@@ -71,6 +78,9 @@ class AA(Aggregating):
 
     def guarantees(self, setup: Setup) -> list[Guarantee]:
         return [RegretBound(statement="Loss ≤ C L_n + (C/η) ln(1/q_n)", pack_limit=1, **self.terms(setup))]
+
+    def proof_steps(self, setup: Setup) -> list[Guarantee]:
+        return self.steps_with(setup, pack_limit=1)
 
 
 class AAPMax(Aggregating):
@@ -96,6 +106,9 @@ class AAPMax(Aggregating):
         largest, statement = self._largest(setup), "Loss ≤ C L_n + K (C/η) ln(1/q_n)"
         return [RegretBound(statement=statement, scale=largest, pack_limit=largest, **self.terms(setup))]
 
+    def proof_steps(self, setup: Setup) -> list[Guarantee]:
+        return self.steps_with(setup, divisor=self._largest(setup), pack_limit=self._largest(setup))
+
     def _largest(self, setup: Setup) -> int:
         if largest := self.max_pack or setup.largest_pack:
             return largest
@@ -117,6 +130,9 @@ class AAPIncremental(Aggregating):
     def guarantees(self, setup: Setup) -> list[Guarantee]:
         statement = "Loss ≤ C L_n + K_max (C/η) ln(1/q_n)"
         return [RegretBound(statement=statement, scale=largest_pack, **self.terms(setup))]
+
+    def proof_steps(self, setup: Setup) -> list[Guarantee]:
+        return self.steps_with(setup, divisor=None)
 
 
 class AAPCurrent(Aggregating):
@@ -143,6 +159,9 @@ class AAPCurrent(Aggregating):
             **terms,
         )
         return [averaged, plain]
+
+    def proof_steps(self, setup: Setup) -> list[Guarantee]:
+        return self.steps_with(setup, averaged=True)
 
 
 def largest_pack(progress: Progress) -> IntArray:

@@ -20,6 +20,7 @@ from gamesim import (
     listed,
 )
 from gamesim.compiled import jit
+from gamesim_plugins.forecasters.steps import for_each_copy
 
 
 class Bold(Forecaster):
@@ -40,6 +41,9 @@ class Bold(Forecaster):
 
     def start(self, setup: Setup) -> Learner:
         return copies_of(self.base, setup, LowestFree())
+
+    def proof_steps(self, setup: Setup) -> list[Guarantee]:
+        return list(map(for_each_copy, listed(self.base.proof_steps(replace(setup, largest_pack=1)))))
 
     def guarantees(self, setup: Setup) -> list[Guarantee]:
         return [

@@ -17,6 +17,7 @@ from gamesim.compiled import (
     scratch,
 )
 from gamesim_plugins.forecasters.shared import UNBOUNDED, Averaging, WithPrior, largest_square, weights_by
+from gamesim_plugins.forecasters.steps import mean_step
 from gamesim_plugins.forecasters.tuning import tuned
 
 RELATIVE_RATES = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0)
@@ -38,6 +39,9 @@ class EWA(WithPrior, Averaging):
     def start(self, setup: Setup) -> Learner:
         prior, rates = setup.prior(self.prior), [self.eta] if self.eta else RELATIVE_RATES
         return tuned([State(self.gradient, eta, not self.eta, np.zeros(1), prior, 0 * prior) for eta in rates], setup)
+
+    def proof_steps(self, setup: Setup) -> list[Guarantee]:
+        return mean_step(setup, setup.prior(self.prior), self.eta, self.gradient) if self.eta else []
 
     def guarantees(self, setup: Setup) -> list[Guarantee]:
         eta, spread = self.eta, setup.game.spread(self.gradient)

@@ -75,6 +75,9 @@ class AAFixedShare(Substituting):
         switch, stay = -unit * math.log(arriving), -unit * math.log1p(arriving - self.alpha)
         return [TrackingBound(statement=statement, switch=switch, stay=stay, **terms)]
 
+    def proof_steps(self, setup: Setup) -> list[Guarantee]:
+        return self.steps_with(setup, alpha=self.alpha, pack_limit=1)
+
 
 class State(NamedTuple):
     gradient: bool

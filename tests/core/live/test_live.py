@@ -16,6 +16,7 @@ from made_up import UNIT, moves, pack_sizes
 ROUNDS = 24
 SPECIAL = {
     "aap-max": {"max_pack": 4},
+    "column": {"column": "attribute_1"},
     "sklearn": {"estimator": "LinearRegression"},
     "k29": {"kernel": "gaussian"},
     "k29-pure": {"kernel": {"type": "polynomial", "degree": 2}},
