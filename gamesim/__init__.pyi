@@ -52,6 +52,7 @@ from .search.findings import Verification as Verification
 from .search.verifying import verify as verify
 from .study.coordinator import run as run
 from .study.study import Study as Study
+from .theory.minimax import minimax as minimax
 from .theory.mixability import mixability as mixability
 from .weights import generalised_prediction as generalised_prediction
 from .weights import log_weights as log_weights

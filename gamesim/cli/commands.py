@@ -17,6 +17,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 ScenarioArgument = Annotated[
     str, Argument(metavar="SCENARIO", help="A YAML file, or the name of a bundled scenario.", show_default=False)
 ]
+GameArgument = Annotated[str, Argument(metavar="GAME", help="A name, or a mapping such as '{type: square, high: 9}'.")]
 SetOption = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Change a key of the scenario, such as reality.rounds=1000."),
@@ -107,7 +108,7 @@ def verify(
 
 @app.command()
 def mixability(
-    game: Annotated[str, Argument(metavar="GAME", help="A name, or a mapping such as '{type: brier, classes: 3}'.")],
+    game: GameArgument,
     eta: Annotated[float, Option("--eta", metavar="ETA", help="The learning rate.")],
     pack: Annotated[
         int | None, Option("--pack", metavar="K", help="Also solve K rounds played at once, at the rate ETA/K.")
@@ -130,6 +131,37 @@ def mixability(
     for refutation in found.refutations:
         complain(refutation, f"The game {printable(found.game.type)} is wrong")
     if found.refutations:
+        raise typer.Exit(1)
+
+
+@app.command()
+def minimax(
+    game: GameArgument,
+    rounds: Annotated[int, Option(metavar="T", help="The length of the game.")],
+    experts: Annotated[int, Option(metavar="N", help="How many experts there are.")] = 2,
+    grid: Annotated[int, Option(metavar="M", help="Advice takes this many evenly spaced values.")] = 2,
+    pack: Annotated[int, Option(metavar="K", help="The size of every pack.")] = 1,
+    forecaster: Annotated[str | None, Option(metavar="SPEC", help="Also find this forecaster's worst case.")] = None,
+    as_json: JsonOption = False,
+    out: OutOption = None,
+    plugins: PluginOption = None,
+) -> None:
+    """Compute the exact value of a short game, and a forecaster's exact worst case in it."""
+    from gamesim.cli.minimax import print_minimax
+    from gamesim.scenario.syntax import read_yaml
+    from gamesim.theory.minimax import minimax
+
+    spec, who = (read_yaml(text.encode(errors="replace")).value if text else None for text in (game, forecaster))
+    registry = load_registry(plugins)
+    with prints_aside():
+        found = minimax(spec, rounds, experts=experts, grid=grid, pack=pack, forecaster=who, out=out, registry=registry)
+    if as_json:
+        print_json(found.summary())
+    else:
+        print_minimax(found)
+        if out:
+            console().print(f"Saved in {out}", soft_wrap=True)
+    if any(verdict.status == "violated" for verdict in found.guarantees):
         raise typer.Exit(1)
 
 

@@ -11,6 +11,7 @@ from gamesim.theory.product import Witness
 
 _MEANINGS = {
     "exact": "the witness needs this constant, and no mixture needs more.",
+    "not refuted": "the witness needs the declared constant. The search found no harder mixture, which is not a proof.",
     "lower bound": "the witness needs this constant. The search found no harder mixture, which is not a proof.",
     "estimate": "the game does not declare its loss convex, so a better reply to the witness may exist too.",
     "upper bound": "some pair of experts cannot be mixed above this rate.",
@@ -25,6 +26,10 @@ def print_mixability(found: Mixability) -> None:
     rate, declared = _number(found.mixable_rate, 4) or "none", _number(found.declared_rate, 4)
     rows.append(["largest mixable η", rate, "upper bound" if found.mixable_rate else "", declared])
     notes = [f"{status}: {meaning}" for status, meaning in _MEANINGS.items() if any(row[2] == status for row in rows)]
+    if found.mixable_rate is None:
+        notes.append(
+            "The game is mixable at no rate: some pair of experts cannot be mixed even at the lowest one tried."
+        )
     if found.declared_constant is None:
         notes.append("The game declares no constant at this rate, so `aa` claims no guarantee.")
     title = f"{brief(found.game.spec())} at η = {found.eta:g}"

@@ -63,6 +63,9 @@ class Learner(ABC):
         """Optional, for reports: the weight that each expert would get now if all were awake."""
         return None
 
+    def make_canonical(self) -> None:  # noqa: B027
+        """Optional, for `minimax`: drop from the state what no later prediction depends on, so more states merge."""
+
 
 class Forecaster(Plugin):
     """A strategy for Forecaster or Learner."""

@@ -1,1 +1,1 @@
-"""How mixable a game is, worked out from its loss alone."""
+"""How mixable a game is, and the exact values of short games."""

@@ -46,7 +46,7 @@ def _random(space: Interval | Simplex, rng: np.random.Generator, shape: tuple[in
 def _starts(product: Product, space: Interval | Simplex, rng: np.random.Generator) -> list[tuple[Array, Array]]:
     """Starts for a single round: the best of many pairs, of many random mixtures, and of the corners of a simplex."""
     count = space.count if isinstance(space, Simplex) else 2 if product.game.convex else 3
-    pairs = pairs_of_experts(space)
+    pairs = pairs_of_experts(product.game)
     pools = [(np.full(pairs.shape[:2], 0.5), pairs)]
     pools += [(rng.dirichlet(np.ones(count), 100), _random(space, rng, (100, count))) for _ in range(CLIMBS - 1)]
     if isinstance(space, Simplex):

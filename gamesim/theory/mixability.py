@@ -19,7 +19,7 @@ from gamesim.theory.finite_search import finite_witness
 from gamesim.theory.pairs import largest_mixable_rate
 from gamesim.theory.product import Product, Witness, typical_loss
 
-Status = Literal["exact", "lower bound", "estimate"]
+Status = Literal["exact", "not refuted", "lower bound", "estimate"]
 
 AGREEMENT = 1e-6
 RATE_AGREEMENT = 1e-3
@@ -37,7 +37,10 @@ class Mixability:
     constant: float
     """C_η."""
     status: Status
-    """`exact` where an upper bound is proved too. `estimate` where a loss that is not convex leaves neither proved."""
+    """`exact` where the search proved an upper bound too, and `not refuted` where it only reached the declared one.
+
+    `estimate` where a loss that is not convex leaves neither bound proved.
+    """
     witness: Witness
     declared_constant: float | None
     mixable_rate: float | None
@@ -55,9 +58,10 @@ class Mixability:
         found, rate = [], self.mixable_rate or 0.0
         if self.declared_constant is not None and self.constant > self.declared_constant * (1 + AGREEMENT):
             found.append(f"It declares the constant {self.declared_constant:.7g}, but needs {self.constant:.7g}.")
-        if self.declared_rate is not None and rate < self.declared_rate * (1 - RATE_AGREEMENT):
+        declared_rate = self.declared_rate or (self.eta if self.declared_constant == 1 else 0.0)
+        if rate < declared_rate * (1 - RATE_AGREEMENT):
             truth = f"only up to {rate:.4g}" if rate else "at no rate"
-            found.append(f"It declares that it is mixable up to η = {self.declared_rate:.4g}, but is so {truth}.")
+            found.append(f"It declares that it is mixable up to η = {declared_rate:.4g}, but is so {truth}.")
         return found
 
     def summary(self) -> dict[str, Any]:
@@ -89,10 +93,10 @@ def mixability(game: object, eta: float, *, pack: int | None = None, registry: R
 def _answer(game: Game, eta: float, pack: int | None) -> Mixability:
     witness, status = find_witness(Product(game, 1, eta))
     constant, declared = _constant(witness), game.mixability_constant(eta)
-    # A declared constant is an upper bound, so a lower bound that meets it is exact.
     met = status == "lower bound" and declared is not None and math.isclose(constant, declared, rel_tol=AGREEMENT)
-    rates = largest_mixable_rate(game), game.mixable_rate()
-    single = Mixability(game, eta, constant, "exact" if met else status, witness, declared, *rates)
+    single = Mixability(game, eta, constant, status, witness, declared, largest_mixable_rate(game), game.mixable_rate())
+    if met and not single.refutations:
+        single = replace(single, status="not refuted")
     if not pack:
         return single
     if pack > 1:
@@ -114,10 +118,14 @@ def _constant(witness: Witness) -> float:
     return witness.ratio if witness.ratio > 1 + 1e-9 else 1.0
 
 
-def _refuse_what_cannot_finish(game: Game, pack: int) -> None:
+def require_bounded(game: Game) -> None:
     for space in (game.prediction_space, game.outcome_space):
         if not space.bounded:
             raise InputError(f"the search needs a bounded game, and this one is on {space}. Set `low` and `high`.")
+
+
+def _refuse_what_cannot_finish(game: Game, pack: int) -> None:
+    require_bounded(game)
     largest = 0
     while largest < MOST_COORDINATES and _can_finish(game, largest + 1):
         largest += 1

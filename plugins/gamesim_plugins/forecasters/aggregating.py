@@ -198,5 +198,8 @@ class State(NamedTuple):
     def update(self, now: Round, outcome: float) -> None:
         charge(self.losses, now, outcome, now.notes[0] if self.averages else 1.0)
 
+    def make_canonical(self) -> None:
+        self.losses[:] -= self.losses.min()
+
     def weights(self) -> Array:
         return np.exp(log_weights(np.exp(self.log_prior), self.losses, self.eta / self.divisor[0]))

@@ -81,6 +81,9 @@ class State(NamedTuple):
         if self.relative:
             self.squares[0] += largest_square(r)
 
+    def make_canonical(self) -> None:
+        self.regrets[:] -= self.regrets.max()
+
     def weights(self) -> Array:
         return weights_by(weigh, self, len(self.prior))
 

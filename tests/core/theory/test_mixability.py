@@ -13,7 +13,7 @@ from gamesim.theory import finite_search
 from gamesim.theory.mixability import find_witness
 from gamesim.theory.product import Product, Witness
 from reference import custom_games as custom
-from reference.custom_games import absolute_constant, make_game, on_simplex
+from reference.custom_games import absolute_constant, make_game, on_simplex, up_to
 
 CONVEX = [
     "square",
@@ -57,7 +57,8 @@ def least_ratio(game, witness, eta, predictions, outcomes):
 def test_the_known_constants_and_their_witnesses(game, pack, constant, pack_constant, status):
     found = gamesim.mixability(game, 1, pack=pack)
     assert (found.constant, found.pack_constant) == pytest.approx((constant, pack_constant), abs=1e-6)
-    assert (found.status, found.pack_status, found.mixable_rate, found.refutations) == ("exact", status, None, [])
+    assert found.status == ("exact" if game == "zero-one" else "not refuted")
+    assert (found.pack_status, found.mixable_rate, found.refutations) == (status, None, [])
     points = np.linspace(0, 1, 11 if game == "absolute" else 2)
     assert least_ratio(found.game, found.witness, 1, points, [0.0, 1.0]) == pytest.approx(found.constant)
     assert least_ratio(found.game, found.pack_witness, 1 / pack, points, [0.0, 1.0]) == pytest.approx(pack_constant)
@@ -206,6 +207,23 @@ def test_the_command_refutes_a_false_declaration(tmp_path):
     assert ended.status == 1
     assert "but needs 1.484834" in ended.err
     assert "only up to 2." in ended.err
+
+
+@pytest.mark.parametrize(("start", "end"), [(0.313, 0.318), (0.7001, 0.7011), (0.02, 0.021)])
+@pytest.mark.parametrize("outcomes", [Classes(2), Interval()], ids=str)
+def test_a_short_straight_stretch_makes_a_game_mixable_at_no_rate(start, end, outcomes):
+    game = make_game(lambda p, y: (p - y) ** 2 + np.maximum(0, (p - start) * (end - p)), outcomes, constant=up_to(2))
+    found = gamesim.mixability(game, 2)
+    assert (found.status, found.mixable_rate) == ("lower bound", None)
+    assert found.constant > 1
+    assert "at no rate" in found.refutations[-1]
+
+
+def test_the_command_says_what_is_not_proved_and_what_is_mixable_at_no_rate():
+    mixable, not_mixable = (command("mixability", game, "--eta", 1).out for game in ("square", "absolute"))
+    assert "not refuted" in mixable
+    assert "exact" not in mixable + not_mixable
+    assert ("mixable at no rate" in mixable, "mixable at no rate" in not_mixable) == (False, True)
 
 
 def test_the_command_blames_a_loss_that_raises(tmp_path):
