@@ -150,10 +150,15 @@ def _save_and_load(trial: Trial) -> None:
     (predictions, verdicts), packs = _live(trial, ()), len(trial.sizes)
     reloaded, their_verdicts = _live(trial, (0, 4, packs // 2))
     require_same(predictions, reloaded, "The predictions without and with saving")
-    require(verdicts == their_verdicts, f"Its guarantees ended as {verdicts}, but with saving as {their_verdicts}.")
+    for one, other in zip(verdicts, their_verdicts, strict=True):
+        # Saving changes how many packs an auditor gets at a time, and so how its sums round.
+        figures = np.array([[one.slack, one.used], [other.slack, other.used]], dtype=np.float64)
+        close = np.allclose(figures[0], figures[1], rtol=TOLERANCE, atol=TOLERANCE, equal_nan=True)
+        same = close and (one.status, one.round) == (other.status, other.round)
+        require(same, f"A guarantee ended as {one}, but with saving as {other}.")
 
 
-def _live(trial: Trial, saves: tuple[int, ...]) -> tuple[Array, str]:
+def _live(trial: Trial, saves: tuple[int, ...]) -> tuple[Array, list[Verdict]]:
     """Play, saving and loading while each of the packs in `saves` waits for its outcomes."""
     live = Live(trial.forecaster, trial.game, trial.experts, attributes=trials.ATTRIBUTES)
     predictions, settled = [], 0
@@ -168,7 +173,7 @@ def _live(trial: Trial, saves: tuple[int, ...]) -> tuple[Array, str]:
             live.discard(due[~known] + 1)
             live.observe(trial.outcomes[due[known]], key=due[known] + 1)
             settled += len(due)
-    return np.concatenate(predictions), str(live.guarantees)
+    return np.concatenate(predictions), live.guarantees
 
 
 @suite.check("guarantees", made_by(trials.with_guarantees), MATCH_THE_THEOREM)

@@ -18,6 +18,7 @@ from gamesim.testing.suite import (
     require_same,
     require_unchanged,
 )
+from gamesim.theory.pairs import flattest_pairs
 
 ROUNDS, EXPERTS = 200, 3
 suite = Suite()
@@ -83,6 +84,11 @@ def _substitution(game: Game, advice: Array, outcomes: Array) -> None:
         advice = advice.clip(game.prediction_space.low, game.prediction_space.high)
     advice[::5, 1] = np.nan
     log_weights = rng.normal(size=(ROUNDS, EXPERTS)) * rng.choice([0.1, 1, 30], size=(ROUNDS, 1)) - 1000
+    if not isinstance(game.prediction_space, Classes):
+        # Random advice would miss a short stretch of predictions that cannot be mixed.
+        pairs = flattest_pairs(game)
+        rows = slice(ROUNDS - len(pairs), ROUNDS)
+        advice[rows, :2], advice[rows, 2:], log_weights[rows] = pairs, np.nan, 0.0
     outcomes = space.from_probability(np.linspace(0, 1, 61)) if isinstance(space, Interval) else game.extreme_outcomes()
     rate = game.mixable_rate() or 1 / (game.spread() or 1.0) or 1.0
     for eta in (rate, rate / 4, 3 * rate):

@@ -2,14 +2,16 @@ import socket
 import urllib.request
 from unittest import SkipTest
 
+import numpy as np
 import pytest
 
-from gamesim import Forecaster, InputError, Registry
+from gamesim import Auditor, Classes, Forecaster, Guarantee, InputError, Registry
 from gamesim.testing import check_plugin, checks_for
 from gamesim.testing.running import REQUIREMENTS
 from gamesim_plugins.sources.datasets import Ames, DataSet
 from reference import broken_plugins
 from reference.broken_plugins import BROKEN, SOUND
+from reference.custom_games import make_game, up_to
 
 BUILT_IN = [plugin for plugin, origin in Registry.installed().origins.items() if origin == "gamesim"]
 MAY_NOT_APPLY = {
@@ -109,3 +111,39 @@ def test_a_check_never_starts_a_download():
 def test_a_long_source_is_checked_on_its_first_rounds():
     source = Registry.installed().find("source", "contrarian")(rounds=10**6)
     assert named("valid-rounds", source).run().status == "passed"
+
+
+def test_a_game_with_a_short_stretch_that_cannot_be_mixed_fails():
+    def game(height):
+        def loss(p, y):
+            return (p - y) ** 2 + height * np.maximum(0, (p - 0.313) * (0.318 - p))
+
+        return make_game(loss, Classes(2), constant=up_to(2))
+
+    assert named("substitution", game(0)).run().status == "passed"
+    assert "0.31" in named("substitution", game(1)).run().detail
+
+
+@pytest.mark.parametrize(("error", "status"), [(2e-16, "passed"), (1e-6, "failed")])
+def test_verdicts_are_compared_up_to_rounding(error, status):
+    class Summing(Auditor):
+        """Its total depends on how many packs it gets at a time, as a sum's last digit does."""
+
+        def __init__(self):
+            self.total = 1.0
+
+        def check(self, played):
+            self.total += error
+            self.record(played.progress.rounds[-1:], np.array([self.total]), np.array([2.0]), 0.0)
+
+    class Total(Guarantee):
+        def audit(self, setup):
+            return Summing()
+
+    class Audited(broken_plugins.SoundForecaster):
+        type = "audited"
+
+        def guarantees(self, setup):
+            return [Total(name="total", allows_late=True, allows_sleepers=True)]
+
+    assert named("save-and-load", Audited).run().status == status
