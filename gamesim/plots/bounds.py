@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 
-from gamesim.arrays import Array
+from gamesim.arrays import Array, IntArray
 from gamesim.contracts.guarantee import Verdict
 from gamesim.errors import InputError
 from gamesim.plots.figure import FAINT, GREY, MOST_PANELS, Plot, colour, coloured_lines, finite, own_style
@@ -33,15 +33,7 @@ def regret(results: Sequence[ScoredGame]) -> Plot:
         rounds = np.append(0, result.trace.rounds)
         regrets.append(np.append(0.0, result.trace.regrets.max(axis=1)))
         plot.curve(axes, rounds, regrets[-1], colour(number), zorder=3)
-        for verdict in _applicable(result):
-            if _bounds_regret(result, verdict):
-                bounds.append(result.trace.guarantees[verdict.name][1])
-                line = rounds, finite(np.append(bounds[-1][0], bounds[-1]))
-                # Forecasters often share a bound, so their dashes take turns.
-                axes.plot(*line, color=colour(number), linestyle=(3 * number, (3, 3 * max(len(results) - 1, 1))))
-                axes.plot(*line, color=FAINT, zorder=1)
-                legend["bound"] = Line2D([], [], color=GREY, linestyle="--")
-                _mark_violation(plot, axes, verdict)
+        bounds += _draw_bounds(plot, axes, result, number, len(results), legend)
     axes.axhline(0, color=GREY, linewidth=0.6)
     if bounds:
         _fit_both(plot, axes, _size(regrets), _size(bounds))
@@ -49,6 +41,60 @@ def regret(results: Sequence[ScoredGame]) -> Plot:
         legend["against each expert"] = _each_expert(axes, results[0])
     plot.span_rounds(axes, max(result.rounds for result in results))
     return plot.labelled("round", "regret", legend)
+
+
+@own_style()
+def growth(groups: Sequence[Sequence[ScoredGame]]) -> Plot:
+    """Each group has one forecaster's games with several seeds. The bound is that of the first."""
+    plot = Plot("Growth of regret", "The largest regret on logarithmic axes, where √T has the slope ½.")
+    (axes,) = plot.panels()
+    legend, curves = coloured_lines(result_labels([group[0] for group in groups])), []
+    for number, group in enumerate(groups):
+        first, shade = group[0], colour(number)
+        regrets = finite([_largest_regrets(result, first.trace.rounds) for result in group])
+        low, median, high = np.quantile(regrets, [0.05, 0.5, 0.95], axis=0)
+        axes.plot(first.trace.rounds, np.where(median > 0, median, np.nan), color=shade, zorder=3)
+        if not (median > 0).all():
+            plot.note("A line is left out where the regret is infinite or not above 0.")
+        if len(group) > 1:
+            axes.fill_between(first.trace.rounds, low, high, color=shade, alpha=0.15, linewidth=0)
+            plot.note(f"A line is the median over {len(group):,} seeds, and its band holds the middle 90% of them.")
+        curves += [median, *_draw_bounds(plot, axes, first, number, len(groups), legend)]
+    heights = finite(np.concatenate(curves))
+    if not (heights := heights[heights > 0]).size:
+        raise InputError("no regret is above 0, which logarithmic axes need. Use `plot_regret`.")
+    axes.set_ylim(max(heights.min(), heights.max() / 1e6) / 2, 2 * max(heights.max(), axes.dataLim.ymax))
+    axes.set_xlim(min(group[0].trace.rounds[0] for group in groups), max(2, groups[0][0].rounds))
+    axes.set(xscale="log", yscale="log")
+    return plot.labelled("round", "regret", legend)
+
+
+def _largest_regrets(result: ScoredGame, rounds: IntArray) -> Array:
+    """After each of these rounds. A transcript is much quicker to make than a trace, and is not kept."""
+    if not result.regrets or result.load_transcript is None:
+        raise InputError("regret is measured against experts, and this game has none.")
+    moves = result.load_transcript()
+    known = ~np.isnan(moves.outcomes)
+    excess = np.zeros(moves.advice.shape[:2])
+    excess[known] = moves.losses[known, None] - result.game.expert_losses(moves.advice[known], moves.outcomes[known])
+    return np.asarray(np.nancumsum(excess, axis=0)[rounds - 1].max(axis=1))
+
+
+def _draw_bounds(
+    plot: Plot, axes: Axes, result: ScoredGame, number: int, count: int, legend: dict[str, Artist]
+) -> list[Array]:
+    """Draw those that bound the regret of the forecaster `number` of `count`, and return them."""
+    bounds = []
+    for verdict in _applicable(result):
+        if _bounds_regret(result, verdict):
+            bounds.append(result.trace.guarantees[verdict.name][1])
+            line = np.append(0, result.trace.rounds), finite(np.append(bounds[-1][0], bounds[-1]))
+            # Forecasters often share a bound, so their dashes take turns.
+            axes.plot(*line, color=colour(number), linestyle=(3 * number, (3, 3 * max(count - 1, 1))))
+            axes.plot(*line, color=FAINT, zorder=1)
+            legend["bound"] = Line2D([], [], color=GREY, linestyle="--")
+            _mark_violation(plot, axes, verdict)
+    return bounds
 
 
 @own_style()

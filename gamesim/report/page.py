@@ -9,6 +9,7 @@ from gamesim.output.folder import OutputFolder
 from gamesim.report import captions
 from gamesim.report.paths import with_short_paths
 from gamesim.report.study_data import StudyData
+from gamesim.report.table_files import csv_text, latex_text
 from gamesim.report.tables import tables
 from gamesim.scenario import yaml_text
 from gamesim.text import counted, first_few, printable, without_folders
@@ -16,12 +17,13 @@ from gamesim.text import counted, first_few, printable, without_folders
 MOST_ROWS = 1000
 NAMES = {
     "": r"report\.html",
-    "figures": r"(regret|guarantees|differences|weights|packs|reliability|skeptic|sweep(-[23])?|repeats)\.svg",
+    "figures": r"(regret|growth|guarantees|differences|weights|packs|reliability|skeptic|sweep(-[23])?|repeats)\.svg",
+    "tables": r"(losses|segments|oracles|published|guarantees|predictions)\.(csv|tex)",
 }
 
 
 def write_report(study: StudyData, folder: str | Path) -> Path:
-    """Write `report.html`, and each of its plots as `figures/NAME.svg`. Returns the path of the page."""
+    """Write `report.html`, with its plots in `figures/` and its tables in `tables/`. Returns the path of the page."""
     if not isinstance(study, StudyData):
         hint = "One game has plots of its own, such as `result.plot_regret()`."
         raise InputError(f"a report is of a study, as `gamesim.run` gives, and not of {type(study).__name__}. {hint}")
@@ -38,7 +40,7 @@ def save_report(study: StudyData, output: OutputFolder) -> None:
     study, spec = with_short_paths(study)
     figures, remarks = [], captions.remarks(study)
     for file in output.own_files():
-        if file.suffix == ".svg":  # an earlier report may have had other plots
+        if file.parent in (output.path / "figures", output.path / "tables"):  # an earlier report may have had others
             file.unlink()
     try:
         for name, plot in choose(study):
@@ -47,6 +49,11 @@ def save_report(study: StudyData, output: OutputFolder) -> None:
         remarks.append(f"Some plots are left out: {str(error).splitlines()[0]}")
     for name, _, svg in figures:
         output.write(f"figures/{name}.svg", svg)
+    for table in (shown := tables(study)):
+        if table.rows:
+            name = f"tables/{table.title.split()[0].strip(',').lower()}"
+            output.write(f"{name}.csv", csv_text(table))
+            output.write(f"{name}.tex", latex_text(table))
     templates = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, finalize=_shown, trim_blocks=True, lstrip_blocks=True
     )
@@ -55,7 +62,7 @@ def save_report(study: StudyData, output: OutputFolder) -> None:
         overview=captions.overview(study),
         verdicts=Counter(verdict.status for result in study.results for verdict in result.guarantees),
         figures=[(name, plot, base64.b64encode(svg).decode()) for name, plot, svg in figures],
-        tables=tables(study),
+        tables=shown,
         statements=_statements(study),
         remarks=remarks,
         seeds=captions.seeds(study),

@@ -14,6 +14,8 @@ from gamesim.text import spelled
 _MOST_POINTS = 4
 _FEWEST_REPEATS = 10
 _FEWEST_FORECASTS = 30
+_BAND_SEEDS, _MOST_BAND_LOSSES = 20, 50_000_000
+"""A band plays its games again, so a report limits the seeds, and the experts' losses in all of those games."""
 
 
 class Selection:
@@ -42,6 +44,12 @@ class Selection:
             self.panels = [seeded[start : start + count] for start in range(0, len(seeded), count)]
 
 
+def over_seeds(study: StudyData, chosen: Selection) -> list[list[ScoredGame]]:
+    """Each chosen game, and then the same forecaster's games at that point with the other seeds."""
+    groups = {group.forecaster: group.results for group in study.repeats if group.settings is chosen.point.settings}
+    return [[one, *(other for other in groups[one.forecaster] if other is not one)] for one in chosen.results]
+
+
 def choose(study: StudyData) -> Iterator[tuple[str, Plot]]:
     """The plots of a report, the most telling first, each with the name of its file."""
     chosen = Selection(study)
@@ -58,6 +66,10 @@ def choose(study: StudyData) -> Iterator[tuple[str, Plot]]:
         yield "repeats", repeats.repeats(study, points)
     for name, plot in _of_one_point(chosen):
         yield name, plot.note(chosen.caption)
+    banded = [group[:_BAND_SEEDS] for group in over_seeds(study, chosen)]
+    losses = sum(one.rounds * len(one.regrets) for group in banded for one in group)
+    if seed and 0 < losses <= _MOST_BAND_LOSSES and any(map(_regret_grew, banded)):
+        yield "growth", bounds.growth(banded).note(chosen.caption.replace("Shown", "Any bound is shown", 1))
     # The last pack does not count as uneven, since it holds whatever is left.
     if any(2 < one.packs < one.rounds and np.ptp(one.transcript.sizes[:-1]) for one in across):
         yield "packs", rounds.packs(across).note(seed if len(points) > 1 else chosen.caption)
@@ -82,6 +94,10 @@ def _of_one_point(chosen: Selection) -> Iterator[tuple[str, Plot]]:
         yield "reliability", plot.note(f"Only the segment {segment} is counted.") if ends else plot
     if others:
         yield "guarantees", bounds.guarantees(results, others)
+
+
+def _regret_grew(results: list[ScoredGame]) -> bool:
+    return results[0].packs > 1 and 0 < float(np.median([max(one.regrets.values()) for one in results])) < np.inf
 
 
 def _worth_calibrating(result: ScoredGame) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 from gamesim.contracts.guarantee import Verdict
 from gamesim.report.statistics import Repeats, Spread
 from gamesim.report.study_data import Comparison, StudyData
-from gamesim.report.text_table import Cells, TextTable, lay_out, number_texts
+from gamesim.report.text_table import Cells, Rounded, TextTable, lay_out, number_texts
 from gamesim.text import brief, first_few
 
 _LATEST_FORECASTS = 12
@@ -30,8 +30,8 @@ def _losses(study: StudyData) -> TextTable:
         row, loss = _who(study, group), group.loss
         row |= {"loss" if alone else "mean loss": loss.mean, "95% CI": None, "std": None}
         if loss.interval and loss.varies:
-            half, std = (float(f"{figure:.2g}") for figure in (loss.interval[1] - loss.mean, loss.std))
-            row |= {"95% CI": f"±{half:,g}", "std": f"{std:,g}"}
+            for heading, sign, figure in ("95% CI", "±", loss.interval[1] - loss.mean), ("std", "", loss.std or 0.0):
+                row[heading] = Rounded.of(figure, f"{sign}{float(f'{figure:.2g}'):,g}")
         row |= [group.first.game.metric(group.mean_loss())]
         if group.first.expert_losses:
             row["best expert"] = group.first.best_expert if alone and len(best) > 1 else None
@@ -103,7 +103,7 @@ def _published(study: StudyData) -> TextTable:
     for _, comparisons in itertools.groupby(study.published, lambda one: (one.forecaster, one.settings)):
         scores = {}
         for one in comparisons:
-            scores[one.segment or whole] = {"paper": format(one.published, paper), "ours": format(one.ours, ours)}
+            scores[one.segment or whole] = {"paper": _rounded(one.published, paper), "ours": _rounded(one.ours, ours)}
         rows += _by_segment(_who(study, one), scores, side_by_side=len(segments) <= 3)
     scale = "" if published.scale == 1 else f"{published.scale:g} times "
     gap = max(abs(one.ours - one.published) for one in study.published)
@@ -129,8 +129,8 @@ def _guarantees(study: StudyData) -> TextTable:
             slacks = [one.slack for one, _ in found if one.slack is not None]
             used = [one.used or 0.0 for one, _ in found if one.used or one.status == "holds"]
             row = _who(study, group) | {"guarantee": name, "status": status, "reason": verdict.reason}
-            row["slack"] = f"{min(slacks):.4g}" if slacks else None
-            rows.append(row | {"used": f"{max(used):.1%}" if used else None})
+            row["slack"] = _rounded(min(slacks), ".4g") if slacks else None
+            rows.append(row | {"used": _rounded(max(used), ".1%") if used else None})
     return lay_out("Guarantees", rows, [f"No guarantee is declared by: {', '.join(silent)}."] if silent else [])
 
 
@@ -143,6 +143,10 @@ def _forecasts(study: StudyData) -> TextTable:
             rows.append(_who(study, group) | {"row": forecast["place"], "prediction": cell})
     cut = [f"These are the last {_LATEST_FORECASTS} of {most:,}. --json and --out give them all."]
     return lay_out("Predictions for rounds with no outcome yet", rows, cut if most > _LATEST_FORECASTS else [])
+
+
+def _rounded(value: float, form: str) -> Rounded:
+    return Rounded.of(value, format(value, form))
 
 
 def _who(study: StudyData, one: Repeats | Comparison) -> Cells:

@@ -4,12 +4,24 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from gamesim.text import brief, short_names
 
 Cells = dict[str, Any]
 """One row's texts and floats by heading. It may also hold its point's `settings`, and a `reason` for its `status`."""
+
+
+class Rounded(str):
+    """A number as a table shows it. It keeps its `value` for the CSV file."""
+
+    value: float
+
+    @classmethod
+    def of(cls, value: float, text: str) -> Self:
+        rounded = cls(text)
+        rounded.value = value
+        return rounded
 
 
 @dataclass(frozen=True)
@@ -40,7 +52,7 @@ def lay_out(title: str, rows: Iterable[Cells], notes: Iterable[str] = ()) -> Tex
         if reason := row.pop("reason", None):
             row["status"] += f" [{reasons.setdefault(reason, len(reasons) + 1)}]"
     swept = short_names(dict.fromkeys(key for point in points for key in point))
-    columns = [(name, [brief(point.get(key, "any")) for point in points]) for key, name in swept.items()]
+    columns = [(name, [_setting(point.get(key, "any")) for point in points]) for key, name in swept.items()]
     for heading in dict.fromkeys(heading for row in rows for heading in row):
         cells = [row.get(heading) for row in rows]
         if any(cell is not None for cell in cells):
@@ -51,10 +63,14 @@ def lay_out(title: str, rows: Iterable[Cells], notes: Iterable[str] = ()) -> Tex
     return TextTable(title, [heading for heading, _ in columns], texts, [*footnotes, *notes], len(swept))
 
 
+def _setting(value: Any) -> str:
+    return Rounded.of(value, brief(value)) if type(value) in (int, float) else brief(value)
+
+
 def number_texts(values: Sequence[float]) -> list[str]:
     """Six significant digits of the largest, with the points lined up unless that would hide a smaller one."""
     sizes = [abs(value) for value in values if 0 < abs(value) < math.inf] or [1.0]
     if not (max(sizes) < 1e12 and min(sizes) >= max(1e-5, max(sizes) / 1e4)):
-        return [f"{value:.6g}" for value in values]
+        return [Rounded.of(value, f"{value:.6g}") for value in values]
     decimals = max(0, 5 - math.floor(math.log10(max(sizes))))
-    return [f"{value:,.{decimals}f}" for value in values]
+    return [Rounded.of(value, f"{value:,.{decimals}f}") for value in values]

@@ -49,6 +49,10 @@ class Study(StudyData, Plots):
             return super().plot_differences(*others)
         return plots.rounds.differences(report.selection.Selection(self).panels)
 
+    def plot_growth(self) -> "Plot":
+        """Regret against time on logarithmic axes, with a band over all the seeds, under its bound."""
+        return plots.bounds.growth(report.selection.over_seeds(self, report.selection.Selection(self)))
+
     def plot_sweep(self, key: str | None = None) -> "Plot":
         """The game's metric against a swept key. The end of the key is enough."""
         return report.sweep.sweep(self, key)

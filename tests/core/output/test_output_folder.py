@@ -131,6 +131,8 @@ def test_a_folder_of_release_0_1_is_overwritten_and_keeps_a_users_files(old):
     for writer in WRITERS.values():
         writer(old)
     assert {name for name in contents(old) if not name.startswith(".")} == {
+        "tables/losses.csv",
+        "tables/losses.tex",
         *USERS_OWN[:-1],
         *("summary.json", "scenario.yaml", "predictions.csv", "report.html", "figures/regret.svg"),
         *("verification.json", *(f"earlier-1/{name}" for name in searched)),

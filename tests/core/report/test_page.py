@@ -193,6 +193,7 @@ def test_names_stay_text(tmp_path):
         assert shown <= set(saved.labels(name)), name
     files = {file.relative_to(tmp_path).as_posix() for file in tmp_path.rglob("*") if file.is_file()}
     assert files - {"out/.gamesim/lock", "out/.gamesim/written"} == {
+        *(f"out/tables/{name}.{kind}" for name in ("losses", "segments", "guarantees") for kind in ("csv", "tex")),
         "out/report.html",
         *(f"out/figures/{name}.svg" for name in saved.names),
     }

@@ -225,3 +225,37 @@ def test_the_legend_shows_whole_names_inside_the_figure(name):
     assert 0 <= box.x0 < box.x1 <= plot.bbox.x1
     assert 0 <= box.y0 < box.y1 <= plot.axes[0].bbox.y0
     assert [" ".join(text.split()) for text in legend(plot)] == names
+
+
+def test_growth_has_the_median_a_band_over_the_seeds_and_the_bound():
+    played = study(
+        reality={"type": "max-regret", "rounds": 60, "experts": 3},
+        packs={"type": "random", "max": 3},
+        repeat=5,
+        forecasters=["aap-max"],
+    )
+    (axes,) = played.plot_growth().axes
+    median, bound, _ = axes.lines
+    finals = [max(result.regrets.values()) for result in played.results]
+    assert (axes.get_xscale(), axes.get_yscale()) == ("log", "log")
+    assert (median.get_xdata()[-1], median.get_ydata()[-1]) == (60, pytest.approx(np.median(finals)))
+    assert bound.get_ydata()[-1] == pytest.approx(3 * math.log(3) / 2)
+    corners = axes.collections[0].get_paths()[0].vertices
+    ends = corners[corners[:, 0] == 60, 1]
+    assert ends.min() < ends.max()
+    assert (ends.min(), ends.max()) == pytest.approx(np.quantile(finals, [0.05, 0.95]))
+
+
+def test_growth_follows_the_regret_through_sleepers_and_unknown_outcomes():
+    moves = {"outcomes": [1, None, 0, 1], "advice": [[0, 1], [1, 1], [None, 0.2], [0.6, 1.0]]}
+    played = study(reality={"type": "recorded", **moves}, forecasters=["mean"])
+    drawn = played.plot_growth().axes[0].lines[0].get_ydata()
+    assert drawn == pytest.approx(played.results[0].trace.regrets.max(axis=1))
+
+
+def test_growth_needs_a_regret_above_0():
+    moves = {"outcomes": [0.5, 0.5], "advice": [[0, 1], [0, 1]]}
+    with pytest.raises(InputError, match="above 0"):
+        study(reality={"type": "recorded", **moves}, forecasters=["mean"]).plot_growth()
+    with pytest.raises(InputError, match="experts"):
+        study(reality={"type": "recorded", "outcomes": [0, 1]}, forecasters=["laplace"]).plot_growth()
