@@ -118,11 +118,12 @@ def is_spec(value: object) -> bool:
 
 def _data(outcomes: Any, experts: Any, objects: Any, game: Game) -> Data:
     objects, nominal = coded(objects)
-    advice, names = (None, None) if experts is None else named_columns(experts, "experts", [])
+    classes: list[str] = []
+    advice, names = (None, None) if experts is None else named_columns(experts, "experts", classes)
     table, attributes = (None, None) if objects is None else named_columns(objects, "objects", [])
     results = column(outcomes, "outcomes")
     data = _Borrowed(results, advice, table, experts=names, attributes=attributes)
-    data.nominal = nominal
+    data.nominal, data.classes = nominal, tuple(classes)
     if isinstance(game.prediction_space, Simplex) and advice is None:
         highest = np.max(results, where=np.isfinite(results), initial=1)
         data.classes = tuple(map(str, range(int(min(highest, 999)) + 1)))

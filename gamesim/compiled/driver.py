@@ -75,22 +75,24 @@ def _play(
     fallback, routed, rows = shared.fallback, int(shared.routed), len(advice)
     predictions, notes = view(predictions, 0, (rows, len(fallback))), view(notes, 0, notes.shape)
     advice, objects = view(advice, 0, advice.shape), view(objects, 0, objects.shape)
-    loaded, sleepers, lent = -1, 0, _lent(advice[0], shared.advice)
-    state = read_state(memory, state_places, places[0])
+    loaded, sleepers, its_advice = -1, 0, _by_class(advice[0], shared.advice)
+    copy, state = 0.0, read_state(memory, state_places, places[0])
     for move in range(max(len(moves), 1)):
         row, pack_size = (moves[move, 0], moves[move, 1]) if len(moves) else (only_row, only_size)
         outcome = outcomes[row]
         if row != loaded:
-            loaded, sleepers, lent = row, 0, _lent(advice[row], shared.advice)
-            for n in range(len(lent)):
+            loaded, sleepers, its_advice = row, 0, _by_class(advice[row], shared.advice)
+            for n in range(len(its_advice)):
                 sleepers += not awake(advice[row], n)
-        if routed:
-            start = places[0] + places[1] * int(notes[row, 0])
+        if routed and notes[row, 0] != copy:
+            copy = notes[row, 0]
+            start = places[0] + places[1] * int(copy)
             if not places[0] <= start < len(memory):
                 raise IndexError("the round's first note names no copy")
             state = read_state(memory, state_places, start)
-        own = 1 if routed else pack_size, predictions[row], notes[row, routed:]
-        now = Round(lent, objects[row], sleepers, *own, shared.low, shared.high, shared.formulas, shared.work)
+        its_size, written = (1 if routed else pack_size), (predictions[row], notes[row, routed:])
+        game = shared.low, shared.high, shared.formulas
+        now = Round(its_advice, objects[row], sleepers, its_size, *written, *game, shared.work)
         plays = sleepers == 0 or sleepers < advice.shape[1] or not shared.uses_advice
         if pack_size != ARRIVAL:
             for k in range(len(fallback)):
@@ -110,7 +112,7 @@ def _play(
 
 
 @inline
-def _lent(advice: Array, copy: Array) -> Array:
+def _by_class(advice: Array, copy: Array) -> Array:
     """Probability vectors are copied so that each class's lie side by side, which lets loops vectorise."""
     if advice.ndim == 1:
         return advice

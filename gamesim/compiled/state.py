@@ -94,15 +94,20 @@ def flatten(state: Any) -> tuple[Array, IntArray, Callable[[Array, IntArray, int
     Also returns `places`, with each field's start and shape, and `read(memory, places, start)`. That gives the state
     whose numbers lie in `memory` from `start` on, in compiled code or in Python.
     """
-    fields, places, size = [np.asarray(field) for field in fields_of(state)], [0] * 0, 0
-    starts = []
-    for field in fields:
-        starts.append(size := size + -size % LINE if field.size > 1 else size)
-        places += [size, *field.shape]
-        size += field.size
+    places: list[int] = []
+    starts, size = [], 0
+    for field in (fields := fields_of(state)):
+        shape = getattr(field, "shape", ())
+        size += -size % LINE if shape else 0
+        starts.append(size)
+        places += [size, *shape]
+        size += math.prod(shape)
     memory = np.zeros(size + -size % LINE)
     for start, field in zip(starts, fields, strict=True):
-        memory[start : start + field.size] = field.ravel()
+        if isinstance(field, np.ndarray):
+            memory[start : start + field.size] = field.ravel()
+        else:
+            memory[start] = field
     return memory, np.array(places, dtype=np.int64), _reader(_outline(state))
 
 

@@ -48,7 +48,8 @@ class AdaptiveGame:
         adversary, validator, player, lags = self._adversary, self._validator, self._player, self._lags
         pending, rounds = player.pending, adversary.rounds
         experts, attributes, played = len(adversary.experts), len(adversary.attributes), pending.rounds
-        advice, objects, outcomes, predictions = pending.advice[:, :experts], *pending.arrays[1:3], pending.made
+        advice, objects, outcomes = pending.advice[:, :experts], pending.objects, pending.outcomes
+        predictions = pending.read_only_predictions
         try:
             while played < until:
                 offer, first = min(next(offers), rounds - played), pending.used

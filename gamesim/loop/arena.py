@@ -79,7 +79,7 @@ class Arena:
     def check(self, forecaster: Forecaster) -> None:
         """Raise `InputError` if this forecaster cannot play here, as far as that shows before the game."""
         arena = self._suited_to(forecaster)
-        arena._admit(forecaster, arena.setup).guarantees(self._given_game)
+        arena._start_player(forecaster, arena.setup).guarantees(self._given_game)
 
     def play(
         self,
@@ -102,7 +102,7 @@ class Arena:
                 forecaster, keep=keep, trace=trace, claims=claims, progress=progress, chunk=chunk, replay=replay
             )
         experts = [] if self._oblivious else self._start_experts()
-        player = self._admit(forecaster, self.setup, experts, replay)
+        player = self._start_player(forecaster, self.setup, experts, replay)
         guarantees = [*player.guarantees(self._given_game), *claimed(claims, forecaster, self.setup)]
         scorer, rounds = Scorer(self.setup, guarantees, self.segments, player.title), self.reality.rounds
         validator = self._validator(forecaster, *self.experts)
@@ -175,7 +175,7 @@ class Arena:
         self._cut_packs()
         for number, expert in enumerate(self.experts):
             with under("experts", number):
-                self._admit(expert, self._own_setup)
+                self._start_player(expert, self._own_setup)
 
     def _cut_packs(self) -> None:
         with under("packs"):
@@ -205,7 +205,7 @@ class Arena:
             raise PluginError(f"{self._title} must open a Data, a Stream or an Adversary that sets `rounds`.")
         return reality
 
-    def _admit(
+    def _start_player(
         self, forecaster: Forecaster, setup: Setup, experts: Sequence[Player] = (), replay: bool = True
     ) -> Player:
         needs.check_setup(forecaster, setup, self.registry)

@@ -43,11 +43,11 @@ class PendingRounds:
             kept = slice(self._first_needed() - self.start, self.used)
             self.start, self.used = self.start + kept.start, self.used - kept.start
             room = 2 * self.used + rows + min(self.rounds, self._most_spare)
-            arrays = [np.zeros((room, *shape)) for shape in self._shapes]
-            arrays[2][:] = np.nan
-            for new, old in zip(arrays, self.arrays, strict=True):
+            old_arrays = self._arrays
+            self._hold([np.zeros((room, *shape)) for shape in self._shapes])
+            self.outcomes[:] = np.nan
+            for new, old in zip(self._arrays, old_arrays, strict=True):
                 new[: self.used] = old[kept]
-            self._hold(arrays)
 
     def write(self, advice: Array, objects: Array) -> slice:
         """Put the next rounds on the first free rows. Any experts that `advice` lacks are the last."""
@@ -108,10 +108,10 @@ class PendingRounds:
         return min(self.needed_from, self.oldest_waiting())
 
     def _hold(self, arrays: list[Array]) -> None:
-        self.arrays, self.room = arrays, len(arrays[0])
+        self._arrays, self.room = arrays, len(arrays[0])
         self.advice, self.objects, self.outcomes, self.predictions, self.notes = arrays
-        self.columns = frozen(self.advice), frozen(self.objects), frozen(self.outcomes), self.predictions, self.notes
-        """The same arrays, with Reality's moves read-only."""
-        self.made = frozen(self.predictions)
+        self.read_only_outcomes, self.read_only_predictions = frozen(self.outcomes), frozen(self.predictions)
+        self.columns = frozen(self.advice), frozen(self.objects), self.read_only_outcomes, self.predictions, self.notes
+        """What a learner is given: the same arrays, with Reality's moves read-only."""
         self.stepper: Callable[[int, int], object] | None = None
         """What a compiled learner has prepared for single moves on these arrays."""

@@ -80,7 +80,7 @@ class Player:
             if self._compiled is None:
                 rows = slice(row, row + 1)
                 pack = self._pack if self._round == pending.start + row else pending.pack(rows)
-                self.learner.observe(pack, pending.made[rows], pending.columns[2][rows])
+                self.learner.observe(pack, pending.read_only_predictions[rows], pending.read_only_outcomes[rows])
             else:
                 (pending.stepper or self._new_stepper())(row, ARRIVAL)
         except Exception as error:
@@ -110,7 +110,7 @@ class Player:
         rows = pending.write_stretch(stretch)
         order, waiting = pending.order(rows.start, stretch.sizes, lags)
         with blaming(self.title, f"somewhere in rounds {pending.rounds + 1} to {pending.rounds + len(stretch)}"):
-            replayed = self._replayed(stretch, order, lags is None)
+            replayed = self._play_at_once(stretch, order, lags is None)
         if replayed:
             self._check(rows)
             pending.used = rows.stop
@@ -132,7 +132,8 @@ class Player:
         self.pending.stepper = self._compiled.stepper(self.pending.columns)
         return self.pending.stepper
 
-    def _replayed(self, stretch: Stretch, order: Order, on_time: bool) -> bool:
+    def _play_at_once(self, stretch: Stretch, order: Order, on_time: bool) -> bool:
+        """By the compiled driver or by `replay`. False if the learner has to be stepped."""
         if self._compiled is not None:
             self._compiled.play(self.pending.columns, order)
             return True
@@ -200,6 +201,8 @@ def expert_players(forecasters: Sequence[Forecaster], setup: Setup, seed: int) -
 
 def with_experts(setup: Setup, forecasters: Sequence[Forecaster]) -> Setup:
     """The setup of a forecaster who also hears these. Shared names are numbered, so that no score hides another."""
+    if not forecasters and len(set(setup.experts)) == len(setup.experts):
+        return setup
     names = [*setup.experts, *(each.label for each in forecasters)]
     counts, seen = Counter(names), Counter[str]()
     for position, name in enumerate(names):

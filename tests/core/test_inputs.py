@@ -159,6 +159,7 @@ def test_class_columns_are_matched_by_name(frame):
     numbered = frame({"1": [0.75], "0": [0.25]})
     result = gamesim.play("mean", [1], {"n": numbered, "a": first, "b": second}, game="brier")
     assert result.expert_losses == {"n": 0.125, "a": 0.125, "b": 0.125}
+    assert result.classes == ("dry", "wet")
     with pytest.raises(InputError, match="the classes dry, snow differ from the first: dry, wet"):
         gamesim.play("mean", [1], {"a": first, "b": frame({"dry": [0.5], "snow": [0.5]})}, game="brier")
     with pytest.raises(InputError, match="labels inside this list would be lost"):

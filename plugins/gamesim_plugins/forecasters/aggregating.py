@@ -32,10 +32,10 @@ class Substituting(WithPrior):
     needs = Needs.EXPERTS | Needs.BOUNDS
 
     eta: float | None = Field(default=None, gt=0)
-    """The learning rate. The default is the largest at which the game is mixable, or else 1 over its largest loss."""
+    """The learning rate. The default is the largest at which the game is mixable, or else 1 over its losses' range."""
 
     def rate(self, setup: Setup) -> float:
-        return self.eta or setup.game.mixable_rate() or 1 / setup.game.spread() or 1.0
+        return self.eta or setup.game.mixable_rate() or 1 / (setup.game.spread() or 1.0) or 1.0
 
     def terms(self, setup: Setup) -> dict[str, Any]:
         """What their bounds share: C on the expert's loss, (C/η) ln(1/q_n), and the conditions for both."""

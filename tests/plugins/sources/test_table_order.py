@@ -52,6 +52,13 @@ def test_other_ways_of_being_newest_first(read, text):
         read(text, experts="a")
 
 
+def test_newest_first_beside_a_file_with_no_dates(read, tmp_path):
+    (tmp_path / "1.csv").write_text("y,a\n0.5,0.5\n")
+    with pytest.raises(InputError, match=r"2.csv run backwards"):
+        read(table(DAYS[::-1]), name="2.csv", path="*.csv")
+    assert read(table(DAYS), name="2.csv", path="*.csv").rounds == 13
+
+
 def test_files_in_the_wrong_order(read, tmp_path):
     (tmp_path / "january.csv").write_text(table(DAYS[:2]))
     with pytest.raises(InputError, match=r"the files go back.*`order_by: day`"):

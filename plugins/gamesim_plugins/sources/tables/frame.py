@@ -19,6 +19,9 @@ from gamesim_plugins.sources.tables.sheet import Column, Sheet
 class Frame:
     """Rows are dropped and sorted with `keep`. The other methods look only at those that are left."""
 
+    all_optional = False
+    """Whether any column is simply missing throughout the files that lack it."""
+
     def __init__(self, sheets: Sequence[Sheet], keys: TableKeys) -> None:
         self.sheets, self.date_format = sheets, keys.date_format
         self.names = list(sheets[0].names)
@@ -161,7 +164,7 @@ class Frame:
     def _columns(self, name: str, optional: bool = False, verbatim: bool = False) -> Iterator[Column]:
         """The kept rows of each sheet, in the order of the file."""
         for sheet, first, (start, end) in zip(self.sheets, self._starts, self.spans(), strict=False):
-            absent = optional and not matching(name, sheet.names)
+            absent = (optional or self.all_optional) and not matching(name, sheet.names)
             cells = pd.Series(np.nan, sheet.cells.index) if absent else sheet.column(name, verbatim)
             kept = cells if end - start == len(cells) else cells.iloc[self._kept[start:end] - first]
             yield Column(kept, sheet.notation, self._missing_in.get(name, self._missing))

@@ -36,6 +36,7 @@ def refuse_newest_first(frame: Frame, names: Sequence[str], in_use: Sequence[str
     """
     picks = [np.unique(np.linspace(a, b - 1, min(b - a, SAMPLED_ROWS), dtype=np.int64)) for a, b in frame.spans()]
     sample = copy.copy(frame)
+    sample.all_optional = True
     sample.keep(np.concatenate(picks))
     columns = [(name, dates) for name in names for dates in _possible_dates(sample, name)]
     unordered: set[str] = set()
