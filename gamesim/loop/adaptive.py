@@ -52,7 +52,8 @@ class AdaptiveGame:
         predictions = pending.read_only_predictions
         try:
             while played < until:
-                offer, first = min(next(offers), rounds - played), pending.used
+                offer, first = next(offers), pending.used
+                offer = offer if played + offer <= rounds else rounds - played
                 pack = adversary.announce(offer)
                 if not 0 < (size := len(pack.advice)) <= offer:
                     raise ValueError(f"it announced a pack of {size} rounds when offered {offer}.")

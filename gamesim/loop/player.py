@@ -44,6 +44,8 @@ class Player:
             raise PluginError(f"{self.title} must return a gamesim.Learner from `start`, not {learner!r:.80}.")
         self._compiled = learner if replay and type(learner) is CompiledLearner else None
         self.pending = PendingRounds(setup, learner.note_size)
+        self._has_rows = bool(setup.experts or setup.attributes or learner.note_size)
+        """Without advice, objects or notes, all packs of one round are alike."""
         self._pack, self._round = self.pending.pack(slice(0)), -1
         """The latest pack and, if it is one round, that round. Most outcomes are for it."""
 
@@ -56,7 +58,9 @@ class Player:
         try:
             if self._compiled is None:
                 rows = slice(first, end)
-                self._pack, self._round = pending.pack(rows), pending.start + first if size == 1 else -1
+                if self._has_rows or size != 1 or self._round < 0:
+                    self._pack = pending.pack(rows)
+                self._round = pending.start + first if size == 1 else -1
                 predictions = self.learner.predict(self._pack)
                 if getattr(predictions, "shape", None) != (size, *self._shape):
                     predictions = self._shaped(predictions, size)

@@ -51,7 +51,7 @@ class Scorer:
         losses, expert_losses = self._losses(stretch, predictions, unknown if unscored else None)
         self._score_segments(losses, unknown)
         self.loss, absent = _tally(self.loss, self.expert_losses, self.regrets, losses, expert_losses)
-        missing = absent - unscored * len(self._experts)
+        missing = int(absent) - unscored * len(self._experts)
         progress = self._advance(stretch.sizes, waiting)
         self.missing += missing
         self.unscored += unscored

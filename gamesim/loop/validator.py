@@ -100,7 +100,7 @@ class Validator:
         self._refuse((advice < lowest) | (advice > highest), advice, start, far, "game")
         if (self.low, self.high) != (self.space.low, self.space.high):
             self._refuse((clipped < self.low) | (clipped > self.high), advice, start, _TOO_LARGE)
-        self.clipped += _suspects.unchecked(advice.ravel(), self.low, self.high, 1)
+        self.clipped += int(_suspects.unchecked(advice.ravel(), self.low, self.high, 1))
         return clipped
 
     def is_inside(self, advice: Array) -> bool:

@@ -82,12 +82,11 @@ class LowestFree:
             raise ValueError("`busy` must have a truth value for each copy")
 
     def route(self, moves: IntArray, notes: Array) -> int:
-        routed = copies = 0
-        while True:
-            routed, self._lowest, copies = _route(self.busy, self._lowest, copies, moves, routed, notes)
-            if routed == len(moves):
-                return copies
+        routed, self._lowest, copies = _route(self.busy, self._lowest, 0, moves, 0, notes)
+        while routed < len(moves):
             self.busy = np.append(self.busy, np.zeros(len(self.busy) + 1, dtype=np.bool_))
+            routed, self._lowest, copies = _route(self.busy, self._lowest, copies, moves, routed, notes)
+        return copies
 
 
 @jit
