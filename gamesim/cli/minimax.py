@@ -7,10 +7,10 @@ from gamesim.theory.minimax import Minimax
 
 
 def print_minimax(found: Minimax) -> None:
-    figures, space = {"value": found.value}, found.game.outcome_space
+    figures, short, space = {"value": found.value}, found.solved, found.solved.game.outcome_space
     notes = [
         "Each figure is a regret against the best expert after the last round. No forecaster can guarantee less than "
-        f"the value. This is exact for advice at {found.grid} evenly spaced values, ends included, and the outcomes "
+        f"the value. This is exact for advice at {short.grid} evenly spaced values, ends included, and the outcomes "
         f"{space.low:g} and {space.high:g}. Other moves may force more."
     ]
     if found.worst_case is not None:
@@ -22,6 +22,6 @@ def print_minimax(found: Minimax) -> None:
             notes.append("It declares no guarantee.")
     if found.bound is not None:
         figures["its bound"] = found.bound
-    sizes = f"{counted(found.rounds, 'round')} in packs of {found.pack}, {counted(found.experts, 'expert')}"
+    sizes = f"{counted(short.rounds, 'round')} in packs of {short.pack}, {counted(short.experts, 'expert')}"
     row = [f"{figure:.8f}" if figure == 0 or abs(figure) > 0.01 else f"{figure:.8g}" for figure in figures.values()]
-    print_table(TextTable(f"{brief(found.game.spec())}: {sizes}", list(figures), [row], notes))
+    print_table(TextTable(f"{brief(short.game.spec())}: {sizes}", list(figures), [row], notes))

@@ -3,8 +3,6 @@
 All that matters of the past is how far each expert is behind the leader, in any order of the experts.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from gamesim.arrays import Array
@@ -25,9 +23,10 @@ def game_value(short: ShortGame) -> float:
             raise InputError("with a continuum of predictions, packs need a game that sets `convex`.", ("pack",))
         if short.pack > 1:
             # BOLD over the best forecaster attains this, and Reality forces it by playing each round K times.
-            return short.pack * game_value(replace(short, pack=1))
+            single = short.model_copy(update={"rounds": short.rounds // short.pack, "pack": 1})
+            return short.pack * game_value(single)
     gaps, levels, work = np.zeros((1, short.experts)), [], 0
-    for left in range(short.packs, 0, -1):
+    for left in range(short.rounds // short.pack, 0, -1):
         # Positions never grow fewer, so a game that is too large is known early.
         size = len(gaps) * short.moves * max(short.experts, 2**short.pack)
         require_small(work + left * size, MOST_LOSSES, "losses to find its value")

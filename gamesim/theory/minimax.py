@@ -2,20 +2,17 @@
 
 import math
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import Field
 
 from gamesim.contracts.forecaster import Forecaster
-from gamesim.contracts.game import Game
 from gamesim.contracts.guarantee import Verdict
-from gamesim.contracts.plugin import Parameters
 from gamesim.contracts.source import Data
 from gamesim.contracts.spaces import Classes
-from gamesim.errors import InputError, PluginError, blaming
+from gamesim.errors import InputError, PluginError, blaming, under
 from gamesim.loop import bounds
 from gamesim.loop.arena import Arena
 from gamesim.output.folder import OutputFolder
@@ -34,11 +31,7 @@ _NAMES = {"": r"minimax\.json|worst-game\.yaml"}
 class Minimax:
     """Regrets against the best expert after the last round, for advice on a grid and outcomes at the two ends."""
 
-    game: Game
-    rounds: int
-    experts: int
-    grid: int
-    pack: int
+    solved: ShortGame
     value: float
     """What the best forecaster can guarantee."""
     forecaster: str | None = None
@@ -53,17 +46,8 @@ class Minimax:
 
     def summary(self) -> dict[str, Any]:
         """What `gamesim minimax --json` prints."""
-        plain = vars(self) | {"game": self.game.spec(), "guarantees": [one.summary() for one in self.guarantees]}
-        return {"format": 1} | {name: value for name, value in plain.items() if self.forecaster or value is not None}
-
-
-class _Arguments(Parameters):
-    game: Game
-    rounds: int = Field(ge=1, le=10_000)
-    experts: int = Field(ge=1, le=32)
-    grid: int = Field(ge=2, le=10_000)
-    pack: int = Field(ge=1, le=10_000)
-    forecaster: Forecaster | None
+        found = {name: value for name, value in vars(self).items() if name != "solved"}
+        return {"format": 1, **self.solved.spec(), **found, "guarantees": [one.summary() for one in self.guarantees]}
 
 
 def minimax(
@@ -82,10 +66,16 @@ def minimax(
     With a deterministic `forecaster`, also find the game in which its regret is largest. The folder `out` gets the
     figures as `minimax.json`, and that game as `worst-game.yaml`.
     """
-    sizes = {"rounds": rounds, "experts": experts, "grid": grid, "pack": pack}
-    asked = _Arguments.parse({"game": game, "forecaster": forecaster, **sizes}, registry)
+    short = ShortGame.parse({"game": game, "rounds": rounds, "experts": experts, "grid": grid, "pack": pack}, registry)
+    with under("forecaster"):
+        parsed = None if forecaster is None else Forecaster.parse(forecaster, registry)
     with nullcontext() if out is None else OutputFolder(out, _NAMES) as output:
-        found = _solve(asked, registry or Registry.installed())
+        with blaming(f"The game {short.game.type}", "in the search for its value"), np.errstate(all="ignore"):
+            _refuse_what_has_no_value(short)
+            short = short.model_copy(update={"game": bounds.fixed(short.game)})
+            found = Minimax(short, game_value(short))
+            if parsed:
+                found = _with_worst_case(short, found.value, parsed, registry or Registry.installed())
         if output:
             for earlier in output.own_files():
                 earlier.unlink()
@@ -95,25 +85,17 @@ def minimax(
     return found
 
 
-def _solve(asked: _Arguments, registry: Registry) -> Minimax:
-    with blaming(f"The game {asked.game.type}", "in the search for its value"), np.errstate(all="ignore"):
-        _refuse_what_has_no_value(asked)
-        short = ShortGame(bounds.fixed(asked.game), asked.rounds // asked.pack, asked.experts, asked.grid, asked.pack)
-        found = Minimax(short.game, asked.rounds, short.experts, short.grid, short.pack, game_value(short))
-        return found if asked.forecaster is None else _with_worst_case(found, short, asked.forecaster, registry)
-
-
-def _refuse_what_has_no_value(asked: _Arguments) -> None:
-    require_bounded(game := asked.game)
+def _refuse_what_has_no_value(short: ShortGame) -> None:
+    require_bounded(game := short.game)
     if len(game.extreme_outcomes()) > 2 or game.prediction_space.centre.size > 2:
         raise InputError("Reality chooses between two outcomes, and this game has more classes. Take 2.", ("game",))
-    if isinstance(space := game.prediction_space, Classes) and (asked.grid, space.count) != (2, 2):
+    if isinstance(space := game.prediction_space, Classes) and (short.grid, space.count) != (2, 2):
         raise InputError("where predictions are labels, there must be 2 of them and a grid of 2.", ("grid",))
-    if asked.rounds % asked.pack:
-        raise InputError(f"{asked.rounds} rounds do not make whole packs of {asked.pack}.", ("rounds",))
+    if short.rounds % short.pack:
+        raise InputError(f"{short.rounds} rounds do not make whole packs of {short.pack}.", ("rounds",))
 
 
-def _with_worst_case(found: Minimax, short: ShortGame, forecaster: Forecaster, registry: Registry) -> Minimax:
+def _with_worst_case(short: ShortGame, value: float, forecaster: Forecaster, registry: Registry) -> Minimax:
     regret, moves = worst_game(short, forecaster, registry)
     arena = Arena(Data(moves.outcomes, moves.advice), short.game, packs=short.pack, registry=registry)
     result = arena.play(forecaster, trace=True)
@@ -134,5 +116,5 @@ def _with_worst_case(found: Minimax, short: ShortGame, forecaster: Forecaster, r
         "packs": short.pack,
         "reality": recording.spec(),
     }
-    found = replace(found, forecaster=forecaster.label, worst_case=replayed, guarantees=result.guarantees)
-    return replace(found, bound=None if math.isnan(bound) else bound, scenario=scenario)
+    declared = None if math.isnan(bound) else bound
+    return Minimax(short, value, forecaster.label, replayed, declared, result.guarantees, scenario)

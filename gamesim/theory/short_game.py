@@ -1,12 +1,13 @@
 """A game with few enough moves for Reality that all of them can be listed."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from pydantic import Field
 
 from gamesim.arrays import Array
 from gamesim.contracts.game import Game
+from gamesim.contracts.plugin import Parameters
 from gamesim.errors import InputError
 from gamesim.theory.product import tuples
 
@@ -14,15 +15,14 @@ LOSS_RESOLUTION = 2.0**-40
 """Experts' losses count as equal within this share of the largest in one round, which is above their rounding error."""
 
 
-@dataclass(frozen=True)
-class ShortGame:
+class ShortGame(Parameters):
     """Each expert's advice takes `grid` evenly spaced values, and each outcome is one of the two ends."""
 
     game: Game
-    packs: int
-    experts: int
-    grid: int
-    pack: int
+    rounds: int = Field(ge=1, le=10_000)
+    experts: int = Field(ge=1, le=32)
+    grid: int = Field(ge=2, le=10_000)
+    pack: int = Field(ge=1)
 
     @property
     def moves(self) -> int:

@@ -51,10 +51,10 @@ def worst_game(short: ShortGame, forecaster: Forecaster, registry: Registry | No
     learner = player.learner
     states = _CompiledStates(learner, short.pack) if type(learner) is CompiledLearner else _States(forecaster, player)
     positions, work = [_Position(0.0, np.zeros(short.experts), states.save()[1], ())], 0
-    require_small(short.packs * short.moves, states.most_moves, what := "moves to find the worst case")
-    for pack in range(short.packs):
-        player.pending.start, left = pack * short.pack, short.packs - pack - 1
+    for left in reversed(range(short.rounds // short.pack)):
+        player.pending.start = short.rounds - (left + 1) * short.pack
         work += len(positions) * short.moves
+        require_small(work + left * short.moves, states.most_moves, what := "moves to find the worst case")
         reached: dict[bytes, _Position] = {}
         for position in positions:
             for key, child in _children(short, player, states, position, last=not left):
