@@ -3,7 +3,7 @@
 A plugin never has to use this package: plain NumPy plugins work with compiled ones in any combination.
 """
 
-from gamesim.arrays import aligned_zeros
+from gamesim.arrays import aligned_zeros, frozen
 from gamesim.compiled.compiling import inline, jit, vectorising
 from gamesim.compiled.elementary import exp, largest, log
 from gamesim.compiled.game import CompiledGame, mixed_loss
@@ -44,6 +44,7 @@ __all__ = [
     "expert_losses",
     "exponentiate",
     "finite",
+    "frozen",
     "inline",
     "inner_round",
     "jit",

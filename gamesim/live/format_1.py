@@ -45,7 +45,9 @@ def _with_old_rule(spec: Any, game: str) -> Any:
 class Loader(snapshot.Loader):
     def checks(self, saved: list[Any], guarantees: Sequence[Guarantee]) -> list[Any]:
         """They have no names. The claims are last, and a forecaster has either all its checks or none."""
-        return [None] * (len(guarantees) - len(saved)) + saved
+        # These checks of `bold` never ran, and now have other auditors.
+        kept = [None if "holds for each copy" in str(check["excuse"]) else check for check in saved]
+        return [None] * (len(guarantees) - len(saved)) + kept
 
     def set_attributes(
         self, fresh: Any, attributes: list[Any], experts: snapshot.Names, path: str, private: bool

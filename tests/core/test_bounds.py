@@ -93,11 +93,11 @@ def test_generated_realities_keep_the_unit_interval(reality):
 
 
 @pytest.mark.parametrize("forecaster", [{"type": "ewa", "eta": 1}, "adahedge"])
-def test_a_guarantee_that_needs_bounds_says_so(forecaster):
+def test_a_guarantee_uses_the_declared_bounds_or_else_the_ranges_that_occurred(forecaster):
     (verdict,) = gamesim.play(forecaster, [1, 0], [[0, 2]] * 2).guarantees
-    assert verdict.status == "not applicable"
-    assert "`low` and `high`" in verdict.reason
-    assert gamesim.play(forecaster, [1, 0], [[0, 1]] * 2, game=UNIT).guarantees[0].status == "holds"
+    assert (verdict.status, "S_t" in verdict.statement) == ("holds", True)
+    (verdict,) = gamesim.play(forecaster, [1, 0], [[0, 1]] * 2, game=UNIT).guarantees
+    assert (verdict.status, "S_t" in verdict.statement) == ("holds", False)
 
 
 def test_a_counterexample_states_the_bounds_that_it_was_found_with():

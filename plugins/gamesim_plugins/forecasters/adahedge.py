@@ -16,7 +16,8 @@ from gamesim.compiled import (
     regrets,
     scratch,
 )
-from gamesim_plugins.forecasters.shared import UNBOUNDED, Averaging, weights_by
+from gamesim_plugins.forecasters.bounds.observed import ObservedBound
+from gamesim_plugins.forecasters.shared import Averaging, weights_by
 
 INFINITE_RATE = 1e300
 """Gives the leaders all the weight, as η = ∞ does, without turning their 0 · η into NaN."""
@@ -26,7 +27,8 @@ class AdaHedge(Averaging):
     """Weights exp(η R_n) with η = ln N/Δ, where Δ sums the gaps between the mean loss and the mix loss.
 
     Guarantee, for packs of 1 in a convex game where one round's regrets span at most S:
-    Loss ≤ L_n + S √(T ln N) + S (4/3 ln N + 2).
+    Loss ≤ L_n + S √(T ln N) + S (4/3 ln N + 2). With no such S, the spans S_t that occurred give
+    R_n ≤ √(ln N Σ S_t²) + 2 max S_t.
     """
 
     type = "adahedge"
@@ -40,8 +42,8 @@ class AdaHedge(Averaging):
 
     def guarantees(self, setup: Setup) -> list[Guarantee]:
         spread, log_experts = setup.game.spread(self.gradient), math.log(len(setup.experts))
-        if not setup.game.convex:
-            return []
+        if math.isinf(spread) or not setup.game.convex:
+            return self.observed_bounds(setup)
         return [
             RegretBound(
                 statement="Loss ≤ L_n + S √(T ln N) + S (4/3 ln N + 2)",
@@ -50,9 +52,19 @@ class AdaHedge(Averaging):
                 offset=lambda progress: spread * np.sqrt(progress.rounds * log_experts),
                 pack_limit=1,
                 allows_sleepers=True,
-                excuse=UNBOUNDED if math.isinf(spread) else None,
             )
         ]
+
+    def observed_bounds(self, setup: Setup) -> list[Guarantee]:
+        log_experts = math.log(max(len(setup.experts), 2))
+        bound = ObservedBound(
+            statement="regret ≤ R_n ≤ √(ln N Σ S_t²) + 2 max S_t",
+            reference=self.reference,
+            formula=lambda so_far: np.sqrt(log_experts * so_far.squares) + 2 * so_far.largest,
+            gradient=self.gradient,
+            pack_limit=1,
+        )
+        return [bound] if setup.game.convex else []
 
 
 class State(NamedTuple):

@@ -1,9 +1,11 @@
 """BOLD: many copies of a learner, each of which only ever sees a game without packs or delays."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from pydantic import Field
 
 from gamesim import (
@@ -14,19 +16,24 @@ from gamesim import (
     IntArray,
     Learner,
     Needs,
+    Progress,
     RegretBound,
     Setup,
+    TrackingBound,
     copies_of,
     listed,
 )
 from gamesim.compiled import jit
 from gamesim_plugins.forecasters.steps import for_each_copy
 
+Term: TypeAlias = float | Callable[[Progress], ArrayLike]
+
 
 class Bold(Forecaster):
     """Gives each round to the lowest-numbered copy of a base learner that is not waiting for an outcome.
 
     Guarantee, over `aa`, with packs and with late outcomes: Loss ≤ C L_n + K (C/η) ln(1/q_n), for K copies.
+    Over another base, it is the sum of the copies' bounds.
     """
 
     type = "bold"
@@ -46,26 +53,38 @@ class Bold(Forecaster):
         return list(map(for_each_copy, listed(self.base.proof_steps(replace(setup, largest_pack=1)))))
 
     def guarantees(self, setup: Setup) -> list[Guarantee]:
-        return [
-            _summed(bound, self.reference) for bound in listed(self.base.guarantees(replace(setup, largest_pack=1)))
-        ]
+        alone = replace(setup, largest_pack=1)
+        # A built-in's bound with the sizes that occurred adds up more tightly than the one that it has with S.
+        observed = getattr(self.base, "observed_bounds", self.base.guarantees)
+        return [_summed(bound, self.reference) for bound in listed(observed(alone))]
 
 
 def _summed(bound: Guarantee, reference: str) -> Guarantee:
-    """A bound that does not change with time holds for each copy, and so their sum holds for the whole."""
-    if not isinstance(bound, RegretBound) or callable(bound.factor) or callable(bound.scale) or callable(bound.offset):
-        return replace(bound, excuse="it holds for each copy, but only a bound that is fixed in time can be added up")
-    scale, offset = bound.scale, bound.offset
-    return replace(
-        bound,
-        statement=f"the sum over the copies of: {bound.statement}",
-        reference=reference,
-        scale=lambda progress: scale * progress.most_waiting,
-        offset=(lambda progress: offset * progress.most_waiting) if offset else 0.0,
-        averaged=False,
-        pack_limit=None,
-        allows_late=True,
-    )
+    """Each copy keeps the bound, and regrets add. The transcript tells only how many copies there are."""
+    if isinstance(bound, TrackingBound):
+        terms = {name: value for name, value in vars(bound).items() if name not in ("switch", "stay")}
+        summed: Guarantee = RegretBound(**terms, scale=_for_all(1.0), offset=lambda so_far: bound.stay * so_far.rounds)
+    elif isinstance(bound, RegretBound):
+        scale, offset = _for_all(bound.scale), _for_all(bound.offset) if bound.offset else 0.0
+        summed = replace(bound, factor=_for_one(bound.factor), scale=scale, offset=offset, averaged=False)
+    elif hasattr(bound, "for_copies"):
+        summed = bound.for_copies()
+    else:
+        return replace(bound, excuse="it holds for each copy, but a bound of this kind cannot be added up")
+    statement = f"the sum over the copies of: {summed.statement}" + (bound.name == "tracking") * ", with no switch"
+    return replace(summed, statement=statement, reference=reference, pack_limit=None, allows_late=True)
+
+
+def _for_one(term: Term) -> Term:
+    """No copy has a pack above 1, or more rounds than the whole game."""
+    if not callable(term):
+        return term
+    return lambda progress: term(Progress(progress.rounds, *np.ones((3, len(progress.rounds)), dtype=np.int64)))
+
+
+def _for_all(term: Term) -> Term:
+    one = _for_one(term)
+    return lambda progress: np.multiply(one(progress) if callable(one) else one, progress.most_waiting)
 
 
 class LowestFree:

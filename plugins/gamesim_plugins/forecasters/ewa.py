@@ -16,9 +16,10 @@ from gamesim.compiled import (
     regrets,
     scratch,
 )
-from gamesim_plugins.forecasters.shared import UNBOUNDED, Averaging, WithPrior, largest_square, weights_by
+from gamesim_plugins.forecasters.bounds.observed import ObservedBound
+from gamesim_plugins.forecasters.shared import Averaging, WithPrior, largest_square, weights_by
 from gamesim_plugins.forecasters.steps import mean_step
-from gamesim_plugins.forecasters.tuning import tuned
+from gamesim_plugins.forecasters.tuning import tuned, tuned_bound
 
 RELATIVE_RATES = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0)
 
@@ -27,7 +28,8 @@ class EWA(WithPrior, Averaging):
     """Weights q_n exp(η R_n), where R_n sums the regrets r_n.
 
     Guarantee, for a given η in a convex game where one round's regrets span at most S:
-    Loss ≤ L_n + ln(1/q_n)/η + η S² K_max T/8.
+    Loss ≤ L_n + ln(1/q_n)/η + η S² K_max T/8. With no such S, the spans that occurred take its place.
+    Self-tuned, it has the bound of one rate of its grid plus that of `mlpol` against the grid.
     """
 
     type = "ewa"
@@ -45,8 +47,8 @@ class EWA(WithPrior, Averaging):
 
     def guarantees(self, setup: Setup) -> list[Guarantee]:
         eta, spread = self.eta, setup.game.spread(self.gradient)
-        if eta is None or not setup.game.convex:
-            return []
+        if eta is None or math.isinf(spread) or not setup.game.convex:
+            return self.observed_bounds(setup)
         return [
             RegretBound(
                 statement="Loss ≤ L_n + ln(1/q_n)/η + η S² K_max T/8",
@@ -54,9 +56,26 @@ class EWA(WithPrior, Averaging):
                 penalty=-np.log(setup.prior(self.prior)) / eta,
                 offset=lambda progress: eta * spread**2 / 8 * progress.largest_pack * progress.rounds,
                 allows_sleepers=True,
-                excuse=UNBOUNDED if math.isinf(spread) else None,
             )
         ]
+
+    def observed_bounds(self, setup: Setup) -> list[Guarantee]:
+        if not setup.game.convex:
+            return []
+        eta, penalties = self.eta, -np.log(setup.prior(self.prior))
+        if eta is None:
+            factor, statement = penalties.max() + 1.62, "(ln(1/min q) + 1.62) √(Σ H_t²)"
+            return [tuned_bound(statement, lambda so_far: factor * np.sqrt(so_far.squares), len(RELATIVE_RATES), setup)]
+        least = penalties.min() / eta
+        bound = ObservedBound(
+            statement="regret ≤ R_n ≤ ln(1/q_n)/η + η Σ S²/8, where S adds up the spans S_t of a pack",
+            reference=self.reference,
+            formula=lambda so_far: least + eta / 8 * so_far.squares,
+            gradient=self.gradient,
+            pooled=True,
+            handicaps=penalties / eta - least,
+        )
+        return [bound]
 
 
 class State(NamedTuple):

@@ -1,6 +1,7 @@
 """Fixed share: exponential weights that never let an expert's weight fall below α/N, so that it can come back."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -21,9 +22,10 @@ from gamesim.compiled import (
     substitute,
 )
 from gamesim_plugins.forecasters.aggregating import Substituting
+from gamesim_plugins.forecasters.bounds.observed import ObservedBound, Totals
 from gamesim_plugins.forecasters.ewa import EWA
 from gamesim_plugins.forecasters.shared import Averaging, WithPrior, largest_square
-from gamesim_plugins.forecasters.tuning import tuned
+from gamesim_plugins.forecasters.tuning import tuned, tuned_bound
 
 TRACKING_PAPER = "Herbster and Warmuth (1998), Tracking the best expert"
 RELATIVE_RATES = (0.005, 0.04, 0.3, 2.5)
@@ -31,7 +33,12 @@ SHARES = (1e-4, 1e-3, 1e-2, 1e-1)
 
 
 class FixedShare(WithPrior, Averaging):
-    """After each round v ∝ u exp(η r), and then u = α/N + (1 − α) v. It predicts the mean under u."""
+    """After each round v ∝ u exp(η r), and then u = α/N + (1 − α) v. It predicts the mean under u.
+
+    Guarantee, for given η and α in a convex game, with packs of 1 and the spans S_t of the rounds' regrets:
+    R_s ≤ ln(1/P(s))/η + η Σ S_t²/8, for every sequence s of experts. Packs add to it. Self-tuned, it has the bound of
+    one point of its grid plus that of `mlpol` against the grid.
+    """
 
     type = "fixed-share"
     reference = TRACKING_PAPER
@@ -43,13 +50,50 @@ class FixedShare(WithPrior, Averaging):
 
     def start(self, setup: Setup) -> Learner:
         if self.alpha == 0:  # with no floor under them, plain weights would underflow for good
-            return EWA(eta=self.eta, prior=self.prior, gradient=self.gradient).start(setup)
+            return self._unshared().start(setup)
         states = [
             State(self.gradient, eta, alpha, not self.eta, np.zeros(1), np.zeros(1), setup.prior(self.prior))
             for eta in ([self.eta] if self.eta else RELATIVE_RATES)
             for alpha in ([self.alpha] if self.alpha else SHARES)
         ]
         return tuned(states, setup)
+
+    def guarantees(self, setup: Setup) -> list[Guarantee]:
+        if self.alpha == 0:
+            return self._unshared().guarantees(setup)
+        if not setup.game.convex:
+            return []
+        eta, alpha, penalties = self.eta, self.alpha or SHARES[0], -np.log(setup.prior(self.prior))
+        switch, stay = math.log(len(penalties) / alpha), -math.log1p(alpha / len(penalties) - alpha)
+        rate, first = eta or RELATIVE_RATES[1], penalties.min() if eta and self.alpha else penalties.max()
+
+        def given(so_far: Totals) -> Array:
+            stale = alpha / 2 * (so_far.waiting - 1) * so_far.largest
+            return np.asarray(first / rate + (stay / rate + stale) * so_far.rounds + rate / 8 * so_far.squares)
+
+        def relative(so_far: Totals) -> Array:
+            logs = max(first, switch) * (1 + np.log1p(so_far.rounds) / 2) + stay * so_far.rounds
+            return np.asarray(so_far.largest / rate * logs + rate * np.sqrt(so_far.rounds * so_far.squares))
+
+        if not (eta and self.alpha):
+            members = (1 if eta else len(RELATIVE_RATES)) * (1 if self.alpha else len(SHARES))
+            bound = tuned_bound("the bound of one point of the grid", given if eta else relative, members, setup)
+            return [replace(bound, pack_limit=1)]
+        return [
+            ObservedBound(
+                name="tracking",
+                statement="R_s ≤ ln(1/P(s))/η + η Σ S²/8 + α (K_max − 1) T max S_t/2, for every sequence s of experts",
+                reference=self.reference,
+                formula=given,
+                gradient=self.gradient,
+                pooled=True,
+                handicaps=(penalties - first) / eta,
+                switch=(switch - stay) / eta,
+            )
+        ]
+
+    def _unshared(self) -> EWA:
+        return EWA(eta=self.eta, prior=self.prior, gradient=self.gradient)
 
 
 class AAFixedShare(Substituting):

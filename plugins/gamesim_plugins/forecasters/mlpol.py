@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamesim import Array, Learner, Setup
+from gamesim import Array, Guarantee, Learner, Setup
 from gamesim.compiled import (
     CompiledLearner,
     PerExpert,
@@ -14,6 +14,7 @@ from gamesim.compiled import (
     regrets,
     scratch,
 )
+from gamesim_plugins.forecasters.bounds.potential import PotentialBound
 from gamesim_plugins.forecasters.shared import Averaging, weights_by
 
 
@@ -21,6 +22,7 @@ class MLpol(Averaging):
     """Weights R_n⁺/(B + V_n), where R_n sums the regrets r_n, V_n sums their squares, and B is the largest r² so far.
 
     It has nothing to tune, and the scale of the data does not matter: a good first choice.
+    Guarantee, in a convex game: R_n ≤ √((B + V_n) Φ), where Φ sums r_m²/(B + V_m) over the rounds and the experts m.
     """
 
     type = "mlpol"
@@ -28,6 +30,10 @@ class MLpol(Averaging):
 
     def start(self, setup: Setup) -> Learner:
         return CompiledLearner(State.fresh(len(setup.experts), self.gradient), setup)
+
+    def guarantees(self, setup: Setup) -> list[Guarantee]:
+        bound = PotentialBound(gradient=self.gradient, experts=len(setup.experts), reference=self.reference)
+        return [bound] if setup.game.convex else []
 
 
 class State(NamedTuple):

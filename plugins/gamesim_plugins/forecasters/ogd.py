@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamesim import Array, Learner, Needs, Setup
+from gamesim import Array, Guarantee, Learner, Needs, Setup
 from gamesim.compiled import CompiledLearner, PerExpert, Round, average, finite, inline, regrets, slope
+from gamesim_plugins.forecasters.bounds.observed import ObservedBound
 from gamesim_plugins.forecasters.shared import WithPrior
 
 
@@ -14,6 +15,7 @@ class OGD(WithPrior):
     """Steps the weights by r/(B √t), and projects them on the simplex.
 
     Here r_n = λ′(ŷ, y)(ŷ − x_n), which is 0 for a sleeper, and B is the largest norm of r so far.
+    Guarantee, in a convex game where at most K rounds wait for their outcomes at once: regret ≤ 2 K B √T.
     """
 
     type = "ogd"
@@ -25,6 +27,17 @@ class OGD(WithPrior):
 
     def start(self, setup: Setup) -> Learner:
         return CompiledLearner(State(self.opera, np.zeros(1), np.zeros(1), setup.prior(self.prior)), setup)
+
+    def guarantees(self, setup: Setup) -> list[Guarantee]:
+        bound = ObservedBound(
+            statement="regret ≤ R_n ≤ 2 K B √T",
+            reference=self.reference,
+            formula=lambda so_far: 2 * so_far.waiting * so_far.largest * np.sqrt(so_far.rounds),
+            gradient=True,
+            size="uncentred norm" if self.opera else "norm",
+            allows_late=True,
+        )
+        return [bound] if setup.game.convex else []
 
 
 class State(NamedTuple):

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from gamesim import Array, Game, InputError, Learner, Needs, Setup, finite_part
+from gamesim import Array, Game, Guarantee, InputError, Learner, Needs, Setup, finite_part
 from gamesim.compiled import PerExpert, Round, awake, inline, scratch
+from gamesim_plugins.forecasters.bounds.least_squares import LeastSquaresBound
 from gamesim_plugins.forecasters.shared import WithPrior
 from gamesim_plugins.forecasters.tuning import tuned
 
@@ -22,6 +23,8 @@ class Ridge(WithPrior):
     """Predicts w·x, with w = (λI + Σ x xᵀ)⁻¹(λ q + Σ y x) over past rounds. The weights may be negative.
 
     It plays square loss, and clips to the game's interval. A sleeper's advice is taken to be the mean of the others'.
+    Guarantee, for packs of 1: Loss ≤ min_w (L_w + λ‖w − q‖²) + E² ln det(I + Σ x xᵀ/λ), where E is its largest error.
+    Self-tuned, it has that for its least λ, plus the bound of `mlpol` against the grid.
     """
 
     type = "ridge"
@@ -46,6 +49,22 @@ class Ridge(WithPrior):
         factor = np.zeros((experts, experts + 1))
         penalties = [self.penalty] if self.penalty else RELATIVE_PENALTIES
         return tuned([State(penalty, not self.penalty, prior, prior, factor) for penalty in penalties], setup)
+
+    def guarantees(self, setup: Setup) -> list[Guarantee]:
+        game, outcomes = setup.game, setup.game.extreme_outcomes()
+        # Clipping brings a prediction nearer only to an outcome that could itself be predicted.
+        if not (game.prediction_space.low <= min(outcomes) and max(outcomes) <= game.prediction_space.high):
+            return []
+        bound = LeastSquaresBound(
+            statement="Loss ≤ min_w (L_w + λ‖w − q‖²) + E² ln det(I + Σ x xᵀ/λ)"
+            + ("" if self.penalty else " + the bound of mlpol against the grid"),
+            reference=self.reference,
+            prior=setup.prior(self.prior),
+            penalty=self.penalty or min(RELATIVE_PENALTIES),
+            members=1 if self.penalty else len(RELATIVE_PENALTIES),
+            largest_offset=LARGEST_OFFSET,
+        )
+        return [bound] if _is_square_loss(game) else []
 
 
 def _is_square_loss(game: Game) -> bool:

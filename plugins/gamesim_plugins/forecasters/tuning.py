@@ -1,6 +1,7 @@
 """Tuning without a parameter: run a learner for each point of a grid, and combine their predictions by ML-Poly."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,8 @@ from gamesim.compiled import (
     view,
 )
 from gamesim_plugins.forecasters import mlpol
+from gamesim_plugins.forecasters.bounds.observed import ObservedBound, Totals
+from gamesim_plugins.forecasters.bounds.potential import mixing_regret
 
 
 def tuned(grid: Sequence[Any], setup: Setup) -> Learner:
@@ -28,6 +31,22 @@ def tuned(grid: Sequence[Any], setup: Setup) -> Learner:
         return CompiledLearner(grid[0], setup)
     state = State(stack(grid), mlpol.State.fresh(len(grid), gradient=True))
     return CompiledLearner(state, setup, note_size=len(grid) * setup.game.prediction_space.centre.size)
+
+
+def tuned_bound(statement: str, one_member: Callable[[Totals], Array], members: int, setup: Setup) -> ObservedBound:
+    """The regret against one member plus that member's own, for members that predict mixtures of the advice."""
+
+    def formula(so_far: Totals) -> Array:
+        return so_far.waiting * (one_member(so_far) + mixing_regret(members, so_far.squares, so_far.largest))
+
+    unknown = setup.game.prediction_space.shape and math.isinf(setup.game.spread(linearised=True))
+    return ObservedBound(
+        statement=f"regret ≤ K_max ({statement} + the bound of mlpol against a grid of {members})",
+        formula=formula,
+        gradient=False,
+        size="widest span",
+        excuse="the grid's regrets are not in the transcript, and this game sets no limit on them" if unknown else None,
+    )
 
 
 class State(NamedTuple):
