@@ -30,7 +30,7 @@ class Finding:
     """How one guarantee stood up to the search. `holds` means only that no game broke it."""
 
     name: str
-    status: Literal["holds", "violated", "not applicable"]
+    status: Literal["holds", "violated", "not applicable", "not checked"]
     statement: str = ""
     games: int = 0
     """How many games were tried in which it applied, not counting those of shrinking."""
@@ -40,7 +40,7 @@ class Finding:
     slack: float | None = None
     """The smallest value of bound minus measured side in any game."""
     reason: str | None = None
-    """Why it is not applicable."""
+    """Why it is not applicable or not checked."""
     growing_at: int | None = None
     """The rounds of the long game that came closest, if its share of the bound was growing when the budget ended."""
     counterexample: Counterexample | None = None

@@ -129,4 +129,7 @@ class Target:
 
     def verdict(self, result: Result | None) -> Verdict | None:
         verdicts = result.guarantees if result else ()
-        return next((one for one in verdicts if one.name == self.finding.name and one.checked), None)
+        own = [one for one in verdicts if one.name == self.finding.name]
+        if any(one.status == "not checked" for one in own):
+            self.finding.status = "not checked"  # unless some other game checks it
+        return next((one for one in own if one.checked), None)

@@ -72,7 +72,8 @@ def search(target: Target, effort: float) -> Finding:
         if target.smallest:
             shrink(target, target.smallest, effort)
     if not finding.games:
-        return replace(finding, reason=finding.reason or "it applied in none of the games that the search could make")
+        cause = "its auditor recorded nothing in any" if finding.status == "not checked" else "it applied in none"
+        return replace(finding, reason=finding.reason or f"{cause} of the games that the search could make")
     found = counterexample(target)
     return replace(finding, status="violated" if found else "holds", counterexample=found)
 

@@ -199,6 +199,7 @@ def _short_search(trial: Trial) -> None:
         finding = search(target, SEARCH_EFFORT)
         if found := finding.counterexample:
             raise FailedError(f"{found.scenario['description']}\n{_falsehood(replace(found.verdict, reason=None))}")
+        require(finding.status != "not checked", f"{guarantee.name!r} was not checked: {finding.reason}.")
         games += finding.games
     if not games:
         raise InapplicableError("its guarantees applied to none of the games of the search")

@@ -8,7 +8,9 @@ import pytest
 
 import gamesim
 from gamesim import Auditor, FormulaBound, Guarantee, InputError, Live
+from gamesim.testing import checks_for
 from made_up import UNIT, Scripted, moves, pack_sizes
+from reference.planted_faults import Sound
 
 SECOND_ORDER = "regret <= 2 * sqrt(V * log(1 / q)) + 0.1 * L + K / D + max(T, N, 7) ** 0.1 - min(loss, exp(-1))"
 
@@ -139,6 +141,15 @@ def test_an_auditor_that_records_nothing_never_holds():
 
     (found,) = gamesim.play(Scripted(bounds=[Unchecked(name="idle")]), [0, 1], [0, 1]).guarantees
     assert (found.status, found.slack) == ("not checked", None)
+
+    class Unwatched(Sound):
+        def guarantees(self, setup):
+            return [Unchecked(name="idle")]
+
+    scenario = {"reality": {"type": "bernoulli", "rounds": 5, "experts": 2}, "forecasters": [Unwatched]}
+    assert [finding.status for finding in gamesim.verify(scenario, effort=0.02).findings] == ["not checked"]
+    (check,) = (check for check in checks_for(Unwatched) if str(check) == "short-search")
+    assert (check.run().status, "recorded nothing" in check.run().detail) == ("failed", True)
 
 
 def coin_tosses(bound, repeat, seed=0):
