@@ -119,8 +119,9 @@ class Source(Plugin):
     attacks: ClassVar[Sequence[Mapping[str, Any]]] = ()
     """The parameters with which `gamesim verify` plays this source: `[{}]` for one game with the defaults.
 
-    The search adds `rounds`, and the numbers of `experts` and `attributes`, where the source has those parameters.
-    If `experts` is given here as a mapping, the number goes in as its `count`.
+    The search adds `rounds`, the numbers of `experts` and `attributes`, and `rounds_per_move` (how many rounds are
+    predicted before an outcome shows), where the source has those parameters. If `experts` is given here as a mapping,
+    the number goes in as its `count`.
     """
 
     @abstractmethod

@@ -25,7 +25,6 @@ LISTS = ("experts", "forecasters", "claims", "oracles")
 
 
 Size = Annotated[int, Field(ge=1, le=limits.ROUNDS)]
-Lag = Annotated[int, Field(ge=0, le=2**53)]
 Segment = Annotated[tuple[int, int], BeforeValidator(read_segment, json_schema_input_type=tuple[int, int] | str)]
 
 
@@ -42,7 +41,7 @@ class Scenario(Parameters):
     """The data source, oblivious or adaptive."""
     packs: Scheduler | tuple[Size, ...] | Size | None = None
     """The pack scheduler, a list of sizes, or one size for all. The default is packs of size 1."""
-    delay: Delay | tuple[Lag, ...] | None = None
+    delay: Delay | tuple[int | float, ...] | None = None
     """When outcomes arrive, or a list with each round's lag. The default is at the end of each pack."""
     shuffle: bool = False
     """Shuffle the rounds within each pack, differently for each seed."""

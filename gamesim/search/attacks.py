@@ -63,17 +63,16 @@ class Attack:
         return result
 
 
-def pairings(target: Target, plans: Sequence[Plan], effort: float) -> Iterator[tuple[Attack, Plan]]:
-    """Each attack with each plan that it is to play."""
+def pairings(target: Target, plans: Sequence[Plan], stride: int) -> Iterator[tuple[Attack, Plan]]:
+    """Each attack with one plan in `stride`. The next attack starts one plan later."""
     sources = target.registry.plugins("source").values()
     attacks = [Attack(plugin, parameters) for plugin in sources for parameters in plugin.attacks]
-    stride = min(math.ceil(ALL_PLANS / effort), len(plans))
     return ((one, plan) for number, one in enumerate(attacks) for plan in plans[number % stride :: stride])
 
 
 def play_short_games(target: Target, expert_counts: list[int], effort: float) -> None:
-    rng = np.random.default_rng(target.seed)
-    for attack, plan in pairings(target, list(_plans(target, expert_counts, effort)), effort):
+    rng, plans = np.random.default_rng(target.seed), list(_plans(target, expert_counts, effort))
+    for attack, plan in pairings(target, plans, min(math.ceil(ALL_PLANS / effort), len(plans))):
         result = attack.play(target, plan)
         if result and result.expert_losses and target.sleepers and plan.experts == expert_counts[0]:
             case, finder = _with_sleepers(Case.played(result.transcript, plan.lags), rng), attack.plugin.type

@@ -17,7 +17,7 @@ FIRST_COST = 2e7
 """What that game may cost. With more experts, packs or late outcomes, it has an eighth of its rounds and cost."""
 FEWEST = 1_500
 """Its rounds, however much they cost."""
-FURTHER_COST = 1.5e9
+FURTHER_COST = 2e9
 """What all the longer games may cost."""
 FACTOR = 4
 """How many times longer each game of an attack is than the one before."""
@@ -53,10 +53,10 @@ class _Series:
         return FACTOR * self.plan.rounds * self.round_cost
 
 
-def play_long_games(target: Target, expert_counts: list[int], effort: float) -> None:
+def play_long_games(target: Target, expert_counts: list[int], effort: float, stride: int) -> None:
     """It stops at the first violation. Objects are left out, since kernels take quadratic time."""
     started = []
-    for attack, plan in pairings(target, _plans(target, expert_counts), effort):
+    for attack, plan in pairings(target, _plans(target, expert_counts), stride):
         try:
             reality = attack.source(target, plan).open(target.game, np.random.default_rng(0))
         except InputError:
@@ -67,11 +67,14 @@ def play_long_games(target: Target, expert_counts: list[int], effort: float) -> 
     for series in started * 2:
         if not target.broken:
             series.lengthen(target)
-    budget = effort * FURTHER_COST
-    while not target.broken and (open_ := [one for one in started if one.growing and one.next_cost <= budget]):
-        series = min(open_, key=lambda one: one.rounds_needed * one.round_cost)
-        budget -= series.next_cost
-        series.lengthen(target)
+    budget = 0.0
+    # Either order alone can spend everything on games that only ever approach the bound.
+    for order in (lambda one: -one.used), (lambda one: one.rounds_needed * one.round_cost):
+        budget += effort * FURTHER_COST / stride / 2
+        while not target.broken and (growing := [one for one in started if one.growing and one.next_cost <= budget]):
+            series = min(growing, key=order)
+            budget -= series.next_cost
+            series.lengthen(target)
     closest = max(started, key=lambda one: one.used, default=None)
     if closest and closest.growing and not target.broken:
         target.finding.growing_at = closest.plan.rounds

@@ -6,15 +6,14 @@ from typing import Any
 from gamesim.contracts.forecaster import Forecaster
 from gamesim.errors import InputError
 from gamesim.guarantees.inequality import Inequality
-from gamesim.search.attacks import play_short_games
+from gamesim.search.attacks import Plan, pairings
 from gamesim.search.target import Target
 
 PRIORS = ((1, 99), (99, 1), (1000, 100, 10, 1))
-SHARE = 0.15
-"""The part of the effort that each gets."""
+ROUNDS = 60
 
 
-def try_priors(target: Target, effort: float) -> None:
+def try_priors(target: Target, stride: int) -> None:
     """If one breaks the guarantee, the target keeps the forecaster that has it."""
     given = target.forecaster
     # A claim that does not mention the prior is about the one that the forecaster has.
@@ -23,7 +22,10 @@ def try_priors(target: Target, effort: float) -> None:
         with suppress(InputError):
             if (skewed := Forecaster.parse(_with_prior(given, prior), target.registry)).spec() != given.spec():
                 target.forecaster, target.skewed = skewed, True
-                play_short_games(target, [len(prior)], SHARE * effort)
+                sizes = sorted({1, min(4, target.largest_pack or 4)})
+                plans = [Plan(len(prior), ROUNDS, size, attributes=target.attributes) for size in sizes]
+                for attack, plan in pairings(target, plans, stride):
+                    attack.play(target, plan)
         if target.broken:
             return
     target.forecaster, target.skewed = given, False

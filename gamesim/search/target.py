@@ -78,10 +78,12 @@ class Target:
     def cost(self, experts: int, *, adaptive: bool = False) -> float:
         """Of one round. Budgets rest on this estimate and never on a clock, so that the seed fixes the search."""
         cost = ROUND_COST + NUMBER_COST * self.width(experts) + ADVERSARY_COST * adaptive
+        if not isinstance(self.game, CompiledGame):  # its substitution is quick only for many rounds at once
+            return cost + PYTHON_COST * (6 if adaptive else 1)
         names = numbered("expert", experts), numbered("attribute", self.attributes)
         with suppress(InputError), blaming(f"The forecaster {self.forecaster.label!r}", "to start"):
             learner = self.forecaster.start(Setup(self.game, *names, largest_pack=1))
-            if isinstance(learner, CompiledLearner) and isinstance(self.game, CompiledGame):
+            if isinstance(learner, CompiledLearner):
                 return cost + NUMBER_COST * sum(map(np.size, fields_of(learner.initial)))
         return cost + PYTHON_COST
 

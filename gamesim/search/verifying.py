@@ -1,6 +1,7 @@
 """From a scenario to the guarantees that it puts at stake, each of which gets a search."""
 
 import itertools
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -16,7 +17,7 @@ from gamesim.contracts.source import Data, Reality, finite_part
 from gamesim.errors import InputError
 from gamesim.files import output_folder
 from gamesim.loop.claims import with_own_steps
-from gamesim.loop.delay import Delay
+from gamesim.loop.delay import Delay, whole_lags
 from gamesim.registry import Extras, Registry
 from gamesim.scenario import Plan, Scenario, load
 from gamesim.search import saving
@@ -32,6 +33,8 @@ from gamesim.study.runner import Runner, one_thread
 
 FULL_SEARCHES = 8
 """More guarantees than this share the effort of this many, so that a sweep is answered in about the same time."""
+WHOLE_SEARCH = 0.5
+"""Below this effort, only a share of the long games, and of those with other priors, are played."""
 WIDE = (40, 256)
 """The further numbers of experts in long games."""
 STEP_SHARE = 0.2
@@ -65,10 +68,11 @@ def search(target: Target, effort: float) -> Finding:
     if finding.reason is None and (counts := _accepted(target, {2, target.experts, max(target.experts, 8)})):
         play_short_games(target, counts, effort)
         climb(target, counts, effort)
+        stride = math.ceil((WHOLE_SEARCH / max(effort, 0.01)) ** 2)
         if not target.broken:
-            play_long_games(target, _accepted(target, {counts[0], target.experts, *WIDE}), effort)
+            play_long_games(target, _accepted(target, {counts[0], target.experts, *WIDE}), effort, stride)
         if not target.broken:
-            try_priors(target, effort)
+            try_priors(target, stride)
         if target.smallest:
             shrink(target, target.smallest, effort)
     if not finding.games:
@@ -161,4 +165,4 @@ def _targets(
 def _lags(scenario: Scenario, reality: Reality) -> IntArray | int:
     if isinstance(delay := scenario.delay, Delay):
         return delay.lags(reality) if delay.rounds is None else delay.rounds
-    return np.array(delay) if delay else 0
+    return whole_lags(delay, reality) if delay else 0

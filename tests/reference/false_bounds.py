@@ -1,4 +1,4 @@
-"""Built-in learners with bounds that are false only in long or wide games, or under other priors or orders of outcomes.
+"""Bounds that are false only in long or wide games, or where outcomes overtake one another.
 
 The file also works as a plugin: gamesim verify SCENARIO --plugin tests/reference/false_bounds.py
 """
@@ -7,52 +7,8 @@ from collections import deque
 
 import numpy as np
 
-from gamesim import Learner, RegretBound
-from gamesim_plugins.forecasters import adahedge, aggregating, baselines, bold, ewa
-
-
-class LowEwa(ewa.EWA):
-    """Claims these shares of the two terms of its bound, in a game whose losses span 1."""
-
-    type = "low-ewa"
-    eta: float = 0.1
-    gradient: bool = False
-    shares: tuple[float, float] = (1, 1)
-
-    def guarantees(self, setup):
-        penalty, rate = -self.shares[0] * np.log(setup.prior(self.prior)) / self.eta, self.shares[1] * self.eta / 8
-        return [RegretBound(penalty=penalty, offset=lambda progress: rate * progress.rounds, pack_limit=1)]
-
-
-def root_bound(factor, constant, setup):
-    rate = np.log(len(setup.experts)) / 2
-    return [RegretBound(penalty=constant, offset=lambda now: factor * np.sqrt(rate * now.rounds), pack_limit=1)]
-
-
-class HopefulLeader(baselines.FollowTheLeader):
-    type = "hopeful-leader"
-    factor: float = 50
-
-    def guarantees(self, setup):
-        return root_bound(self.factor, 0, setup)
-
-
-class LowAdaHedge(adahedge.AdaHedge):
-    type = "low-adahedge"
-    factor: float = 0.6
-
-    def guarantees(self, setup):
-        return root_bound(self.factor, 5, setup)
-
-
-class FewExperts(aggregating.AA):
-    """Its bound stops growing at this many experts, and takes no notice of the prior."""
-
-    type = "few-experts"
-    most: int = 15
-
-    def guarantees(self, setup):
-        return [RegretBound(penalty=np.log(min(len(setup.experts), self.most)) / self.rate(setup), pack_limit=1)]
+from gamesim import Learner
+from gamesim_plugins.forecasters import bold
 
 
 class Queue(Learner):
@@ -77,3 +33,22 @@ class InOrderBold(bold.Bold):
 
     def start(self, setup):
         return Queue(self.base, setup)
+
+    def proof_steps(self, setup):
+        return []  # so that only the bound can show the fault
+
+
+EWA = {"game": "absolute", "forecasters": [{"type": "ewa", "eta": 0.1, "gradient": False}]}
+FALSE_BOUNDS = {
+    "ewa, 1% lower": EWA | {"claims": ["regret <= 0.99 * (log(N) / 0.1 + 0.1 * T / 8)"]},
+    "ewa, rate 5% lower": EWA | {"claims": ["regret <= log(N) / 0.1 + 0.95 * 0.1 * T / 8"]},
+    "follow-the-leader": {"forecasters": ["follow-the-leader"], "claims": ["regret <= 50 * sqrt(T * log(N) / 2)"]},
+    "adahedge": {
+        "game": "absolute",
+        "forecasters": ["adahedge"],
+        "claims": ["regret <= 0.6 * sqrt(T * log(N) / 2) + 5"],
+    },
+    "aa": {"forecasters": ["aa"], "claims": ["regret <= log(min(N, 15)) / 2"]},
+    "in-order-bold": {"forecasters": ["in-order-bold", "bold"]},
+}
+"""Scenario keys. The claim is false or, where there is none, the first guarantee. All the others are true."""

@@ -32,7 +32,6 @@ class Bernoulli(Oblivious):
     """Tosses of a coin: the game's highest outcome with probability `p`, and otherwise its lowest."""
 
     type = "bernoulli"
-    attacks = ({"experts": {"noise": 50}},)
 
     p: Probability = 0.5
     """The probability of the highest outcome."""
