@@ -34,3 +34,8 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("GAMESIM_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"GAMESIM_NO_SKIPS is set, and this skipped: {report.longrepr}"
     return report
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("needs_compiler") and os.environ.get("NUMBA_DISABLE_JIT", "0") != "0":
+        pytest.skip("too long a game to play without the compiler")

@@ -133,6 +133,7 @@ def test_copies_that_would_not_fit_in_memory_are_refused():
 
 
 @pytest.mark.parametrize("learner", [name for name in [*combiners(), *GIVEN_PARAMETERS] if name != "mean"], ids=str)
+@pytest.mark.needs_compiler
 def test_a_hopeless_expert_comes_back_within_a_million_rounds(learner):
     outcomes = np.random.default_rng(0).integers(2, size=1_000_000) * 1.0
     advice = np.column_stack([0.25 + outcomes / 2, outcomes])

@@ -122,6 +122,7 @@ def test_saving_and_loading_changes_nothing(kernel, game, tmp_path):
 
 
 @pytest.mark.parametrize(("kernel", "most"), [("features", 4096), ("match", 256)])
+@pytest.mark.needs_compiler
 def test_a_large_pack_is_taken_in_blocks_so_that_ctrl_c_can_act(kernel, most, monkeypatch):
     outcomes, objects = sample(10_000, values=2)
     setup = Setup(Game.parse("square"), attributes=("a", "b", "c"))

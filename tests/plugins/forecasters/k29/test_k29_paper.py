@@ -6,6 +6,8 @@ import pytest
 
 import gamesim
 
+pytestmark = pytest.mark.needs_compiler
+
 
 def mse(score):
     return 2 * score.loss / score.rounds
