@@ -3,13 +3,15 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from gamesim import Array, Auditor, Game, Guarantee, IntArray, Played, Setup
 from gamesim.compiled import HUGE_REGRET, PerExpert, finite, inline, largest, vectorising
 from gamesim_plugins.forecasters.bounds.regrets import EPSILON, Moves, check_sums, measure, moves_of, slopes_at
+
+Terms: TypeAlias = tuple[bool, bool, bool, Array, bool, float]
 
 
 class Totals(NamedTuple):
@@ -68,11 +70,15 @@ class ObservedAuditor(Auditor):
         bound, progress, found = self._guarantee, played.progress, np.empty((len(played.sizes), 6))
         given = _widest_spans(played, self._game) if bound.size == "widest span" else np.empty(0)
         terms = bound.gradient, "norm" in bound.size, "uncentred" in bound.size, given, bound.pooled, bound.switch
-        count = _follow(self.leads, self.totals, moves_of(played, self._game), terms, found)
+        harmless = float(min(self.bound - self.slack, self.used * self.bound))
+        count = _follow(self.leads, self.totals, moves_of(played, self._game), terms, harmless, found)
         packs, measured, squares, most, least, error = found[:count].T
         rounds, waiting = (column[packs.astype(np.int64)] for column in (progress.rounds, progress.most_waiting))
         bounds = np.where(most < HUGE_REGRET, bound.formula(Totals(rounds, squares, most, least, waiting)), math.inf)
-        self.record(rounds, measured, bounds, error + EPSILON * rounds * bounds)
+        if measured[0] <= harmless:
+            self.measured, self.bound = float(measured[0]), float(bounds[0])
+        else:
+            self.record(rounds, measured, bounds, error + EPSILON * rounds * bounds)
 
     def check_state(self) -> None:
         check_sums(self.totals, 4)
@@ -89,15 +95,14 @@ def _widest_spans(played: Played, game: Game) -> Array:
 
 
 @vectorising
-def _follow(
-    leads: Array, totals: Array, moves: Moves, terms: tuple[bool, bool, bool, Array, bool, float], found: Array
-) -> int:
+def _follow(leads: Array, totals: Array, moves: Moves, terms: Terms, highest: float, found: Array) -> int:
     """Write rows of a pack, its largest lead and its totals, and return how many.
 
-    The bound never falls, so only the last pack and those that set a new largest lead can change the verdict.
+    The bound never falls, so only a lead above `highest`, and above all before it, can change the verdict. The last
+    pack is always written.
     """
     (gradient, norm, uncentred, given, pooled, switch), (squares, most, least, error) = terms, totals
-    r, t, count, highest = np.zeros(len(leads) + 32)[16:-16], 0, 0, -math.inf
+    r, t, count = np.zeros(len(leads) + 32)[16:-16], 0, 0
     for p, pack_size in enumerate(moves.sizes):
         of_pack, higher = 0.0, 0
         for _ in range(pack_size):
