@@ -48,10 +48,15 @@ def test_a_learner_written_the_natural_way_works(game):
     assert own.guarantees[0].status == "holds"
 
 
-def test_bold_says_why_it_cannot_keep_a_bound():
-    (verdict,) = gamesim.play({"type": "bold", "base": Hedge()}, Y, X, packs=4).guarantees
+def test_bold_keeps_a_bound_or_says_why_it_cannot():
+    class WithFormula(Hedge):
+        def guarantees(self, setup):
+            return [gamesim.FormulaBound("regret <= T")]
+
+    assert gamesim.play({"type": "bold", "base": Hedge()}, Y, X, packs=4).guarantees[0].status == "holds"
+    (verdict,) = gamesim.play({"type": "bold", "base": WithFormula()}, Y, X, packs=4).guarantees
     assert verdict.status == "not applicable"
-    assert "fixed in time" in verdict.reason
+    assert "cannot be added up" in verdict.reason
 
 
 def test_a_subclass_is_never_saved_as_its_parent(tmp_path):

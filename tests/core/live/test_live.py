@@ -252,4 +252,7 @@ def test_files_saved_in_format_1_carry_on_as_an_unbroken_game_does(path):
     carry_on(straight, game, 0, 5)
     np.testing.assert_allclose(carry_on(loaded, game, 5), carry_on(straight, game, 5), rtol=0, atol=1e-9)
     assert loaded.loss == pytest.approx(straight.loss)
-    assert [each.status for each in loaded.guarantees] == [each.status for each in straight.guarantees]
+    if path.stem in ("ewa", "ogd"):  # they had no guarantee then
+        assert [each.reason for each in loaded.guarantees] == ["the game began with a release that did not check it"]
+    else:
+        assert [each.status for each in loaded.guarantees] == [each.status for each in straight.guarantees]

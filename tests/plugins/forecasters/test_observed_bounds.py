@@ -1,6 +1,7 @@
 """The bounds that use the ranges that occurred: they hold, they are what docs/proofs.md says, and they can break."""
 
 import itertools
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -63,7 +64,9 @@ def games(draw, names, largest_pack, late):
 def assert_holds(spec, data, copies):
     spec, kind = dict(named(spec)), named(spec)["type"]
     single = kind in ("ridge", "adahedge") or (kind == "fixed-share" and spec != SHARE)
-    names = ["square"] if kind == "ridge" else ["square", "absolute", "brier"] + ["log"] * (spec == named("mlpol"))
+    names = (
+        ["square"] if kind == "ridge" else ["square", "absolute", "brier"] + ["log"] * (spec in map(named, LEARNERS))
+    )
     arguments = data.draw(games(names, 1 if single and not copies else 4, copies or kind == "ogd"))
     fields, experts = type(gamesim.Forecaster.parse(spec)).model_fields, arguments["experts"].shape[1]
     choices = {"gradient": st.booleans(), "prior": st.lists(st.floats(1e-3, 1), min_size=experts, max_size=experts)}
@@ -205,6 +208,14 @@ def test_a_verdict_survives_saving_and_does_not_depend_on_the_chunks(spec, tmp_p
             live.save(path)
             live = gamesim.Live.load(path)
     assert live.guarantees == gamesim.play(spec, outcomes, advice).guarantees
+
+
+def test_a_game_that_was_saved_with_another_auditor_goes_on():
+    """Release 0.1.0 wrote the file, after three rounds."""
+    live = gamesim.Live.load(Path(__file__).parent / "saved" / "bold-over-ewa.json")
+    live.predict([0.2, 0.9])
+    live.observe(1)
+    assert [found.reason for found in live.guarantees] == ["the game began with a release that did not check it", None]
 
 
 @pytest.mark.parametrize("spec", ["mlpol", "ogd", RIDGE], ids=str)
