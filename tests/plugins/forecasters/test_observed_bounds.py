@@ -9,7 +9,7 @@ from hypothesis import given, target
 from hypothesis import strategies as st
 
 import gamesim
-from made_up import UNIT, Scripted, moves, pack_sizes
+from made_up import UNIT, moves, pack_sizes
 
 LINE = {"low": -np.inf, "high": np.inf}
 EWA, RIDGE = {"type": "ewa", "eta": 2}, {"type": "ridge", "lambda": 0.5}
@@ -98,13 +98,23 @@ def test_bold_adds_up_a_declared_bound_that_grows(base):
     assert wrong.status == "violated"
 
 
+class LastExpert(gamesim.Learner):
+    def predict(self, pack):
+        return pack.advice[:, -1]
+
+    def observe(self, pack, predictions, outcomes):
+        pass
+
+    replay = predict
+
+
 class Worst(gamesim.Forecaster):
     """Follows the last expert, and declares the guarantees of another forecaster."""
 
     of: gamesim.Forecaster
 
     def start(self, setup):
-        return Scripted(rule=lambda pack: pack.advice[:, -1]).start(setup)
+        return LastExpert()
 
     def guarantees(self, setup):
         return self.of.guarantees(setup)
