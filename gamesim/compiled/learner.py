@@ -16,6 +16,7 @@ from gamesim.compiled.state import LINE, fields_of, flatten
 from gamesim.contracts.forecaster import Learner
 from gamesim.contracts.rounds import Order, Pack
 from gamesim.contracts.setup import Setup
+from gamesim.contracts.spaces import Interval
 from gamesim.errors import InputError
 
 Columns = tuple[Array, Array, Array, Array, Array]
@@ -161,7 +162,13 @@ class CompiledLearner(Learner):
         widest = max(experts, self.note_size, space.centre.size, 4 * LINE)
         work = np.zeros((len(WORK_ROWS) + 1, widest + -widest % LINE))
         room = np.zeros((*space.shape, experts)), work
-        facts = not space.bounded, space.low, space.high, own_formulas(game), self._uses_advice, bool(self.router)
+        facts = (
+            not space.bounded,
+            *Interval(space.low, space.high).finite_ends,
+            own_formulas(game),
+            self._uses_advice,
+            bool(self.router),
+        )
         self._memory, shared_places, read_shared = flatten(driver.Shared(space.centre.ravel(), *facts, *room))
         self._fresh, state_places, self._read_state = flatten(self.initial)
         sizes = [len(self._memory), len(self._fresh), 3 + len(shared_places)]

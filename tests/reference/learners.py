@@ -230,7 +230,11 @@ class Ridge(Learner):
 
     def predict(self, advice, awake, size):
         x, y = np.reshape([x for x, _ in self.past], (-1, self.count)), np.array([y for _, y in self.past])
-        size = min(np.mean(x[0] ** 2), 1e4 * np.mean((x[0] - y[0]) ** 2)) if self.relative and len(x) else 1
+        size = (
+            np.clip(np.mean(x[0] ** 2), *np.mean((x[0] - y[0]) ** 2) * np.array([1e-4, 1e4]))
+            if self.relative and len(x)
+            else 1
+        )
         penalty = self.penalty * size
         system = np.vstack([x, math.sqrt(penalty) * np.eye(self.count)])
         w = np.linalg.lstsq(system, np.append(y, math.sqrt(penalty) * self.prior))[0] if len(x) else self.prior

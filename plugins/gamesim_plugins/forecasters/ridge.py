@@ -16,7 +16,7 @@ RELATIVE_PENALTIES = (1e-8, 1e-6, 1e-4, 1e-3, 1e-2, 1e-1, 1.0, 100.0)
 MOST_EXPERTS = 2000
 """Its memory and its time for a round both grow with the square of the number of experts."""
 LARGEST_OFFSET = 100
-"""Advice counts as no larger than this many times its errors, or the whole grid would hold the weights to the prior."""
+"""The first advice counts as within this factor of its errors, or every λ of the grid would be too large or small."""
 
 
 class Ridge(WithPrior):
@@ -101,7 +101,7 @@ class State(NamedTuple):
                 error += (x[n] - outcome) ** 2 / last
             if size == 0:
                 return
-            size = min(size, LARGEST_OFFSET**2 * error or size)
+            size = min(max(size, error / LARGEST_OFFSET**2), LARGEST_OFFSET**2 * error or size)
             for n in range(last):
                 factor[n, n] = math.sqrt(self.penalty * (size if self.relative else 1.0))
         for i in range(last):  # Givens rotations take the new row into the factor

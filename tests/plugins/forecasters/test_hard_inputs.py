@@ -160,3 +160,9 @@ def test_infinite_losses_never_become_nan(learner):
     assert result.loss == np.inf
     assert not np.isnan(list(result.regrets.values())).any()
     assert not result.violated
+
+
+@pytest.mark.parametrize("first", [1e-150, 1e-20])
+def test_a_first_forecast_near_zero_does_not_unsettle_ridge(first):
+    assert predictions("ridge", [1, 0], [first, 0.79])[1] == pytest.approx(0.79)
+    assert abs(predictions({"type": "ridge", "lambda": 1e-300}, [1, 0], [first, 0.79])[1]) <= 1e40

@@ -84,7 +84,8 @@ def _follow(
                 row[n] = x = advice[t, n] if advice[t, n] == advice[t, n] else total / awake
                 centre, size, spread = centre + prior[n] * x, size + x * x, spread + (x - outcomes[t]) ** 2
                 fitted += factor[n, last] ** 2
-            scale = min(size, largest_offset**2 * spread or size) / last if tuned else 1.0
+            counted = min(max(size, spread / largest_offset**2), largest_offset**2 * spread or size)
+            scale = counted / last if tuned else 1.0
             for n in range(last if factor[0, 0] == 0 else 0):
                 factor[n, n] = math.sqrt(penalty * scale)
             row[last], error = outcomes[t] - centre, abs(predictions[t] - outcomes[t])
