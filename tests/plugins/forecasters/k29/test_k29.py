@@ -137,6 +137,7 @@ def test_a_large_pack_is_taken_in_blocks_so_that_ctrl_c_can_act(kernel, most, mo
     assert max(seen) == most
 
 
+@pytest.mark.needs_compiler
 def test_recurring_objects_keep_the_history_short_and_change_no_forecast(monkeypatch):
     outcomes, objects = sample(6000, values=2)
     forecaster = Forecaster.parse({"type": "k29", "kernel": {"type": "match", "degree": 2}})

@@ -126,6 +126,7 @@ def guarantees_check(forecaster):
 
 @pytest.mark.parametrize("kind", [K29, K29Star])
 @pytest.mark.parametrize("example", K29.examples, ids=str)
+@pytest.mark.needs_compiler
 def test_the_auditor_gives_the_literal_double_sum_in_every_game_of_check_plugin(kind, example, monkeypatch):
     games, check = {}, Skeptic.check
 
@@ -155,6 +156,7 @@ def test_the_auditor_gives_the_literal_double_sum_in_every_game_of_check_plugin(
 
 
 @pytest.mark.parametrize("example", K29.examples, ids=str)
+@pytest.mark.needs_compiler
 def test_check_plugin_finds_a_fault_in_the_sums_that_the_auditor_shares(example, monkeypatch):
     start = Sums.__init__
 
