@@ -128,6 +128,7 @@ def test_following_the_worst_expert_breaks_the_bound(spec):
 
 
 @pytest.mark.parametrize("spec", [*TUNED, bold("ewa"), bold("fixed-share")], ids=str)
+@pytest.mark.needs_compiler
 def test_a_self_tuned_bound_breaks_only_in_a_long_game(spec):
     rounds = 1_000_000
     outcomes, advice = np.full(rounds, 0.1), np.tile([0.1, 0.4], (rounds, 1))
