@@ -8,6 +8,7 @@ from gamesim.arrays import EPSILON, Array
 from gamesim.compiled import numpy_games
 from gamesim.compiled.compiling import compiled_as, inline
 from gamesim.compiled.elementary import exp, largest
+from gamesim.compiled.state import view
 from gamesim.contracts.spaces import LARGEST_NUMBER
 
 HUGE_REGRET = 1e100
@@ -168,7 +169,7 @@ def own_loss(now: Round, outcome: float) -> float:
 
 @inline
 def _as_advice(prediction: Array, like: Array) -> Array:
-    return prediction if like.ndim == 1 else prediction[None]
+    return prediction if like.ndim == 1 else view(prediction, 0, (1, len(prediction)))
 
 
 @inline
