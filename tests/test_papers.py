@@ -3,6 +3,7 @@
 import functools
 import math
 import shlex
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -53,7 +54,9 @@ class TestK29:
     def test_table_2(self):
         assert len(run("tic-table2").published) == 6
         for figure in run("tic-table2").published:
-            on_page(figure.forecaster, f"{figure.published:.5f}", f"{figure.ours:.3f}")
+            earlier = figure.forecaster == "Sigmoid NB" and version("scikit-learn").startswith("1.9.")
+            method = figure.forecaster + ", before scikit-learn 1.10" * earlier
+            on_page(method, f"{figure.published:.5f}", f"{figure.ours:.3f}")
 
     def test_claims(self):
         rival = min(figure.published for figure in run("tic-table2").published)

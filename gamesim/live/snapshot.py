@@ -61,7 +61,7 @@ def snapshot(value: Any, experts: Names, private: bool = False, path: str = "sta
     if not (hasattr(value, "__dict__") or hasattr(value, "__slots__")) or isinstance(value, np.ndarray):
         raise PluginError(f"{path} is a {type(value).__name__}, which cannot be saved. Keep numbers, text and arrays.")
     attributes = []
-    for name in (name for name in _attributes(value) if private or not name.startswith("_")):
+    for name in [name for name in _attributes(value) if private or not name.startswith("_")]:
         item, per_expert = getattr(value, name), name in annotated(value, PerExpert)
         item = by_name(item, experts) if per_expert else snapshot(item, experts, private, f"{path}.{name}")
         attributes.append([name, item])

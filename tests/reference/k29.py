@@ -86,6 +86,7 @@ def sides(name, forecasts, outcomes, objects, kernel=constant, sigma=0.1):
 def double_sum(forecasts, outcomes, objects, kernel=constant, sigma=0.1):
     """The left side after the last round, for a game that is too long for `sides` but has few distinct objects."""
     distinct, which = np.unique(objects, axis=0, return_inverse=True)
+    which = which.ravel()  # NumPy 2.0.0 gives a column
     gram = np.array([[kernel(x, other) for other in distinct] for x in distinct])
     r = outcomes - forecasts
     return math.fsum(
