@@ -1,6 +1,6 @@
 """Prints the table of docs/performance.md: `python benchmarks/run.py [replay] [k29] [stepping] [commands]`.
 
-It takes about seven minutes, and needs river and comparecast (`k29_rows.py` says how to install that one),
+It takes about ten minutes, and needs river and comparecast (`k29_rows.py` says how to install that one),
 the TIC data, and a quiet machine.
 """
 
